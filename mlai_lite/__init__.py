@@ -1,0 +1,1 @@
+"""Bayesian regression, Gaussian processes and uncertainty in loss functions."""
