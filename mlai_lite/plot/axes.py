@@ -1,0 +1,46 @@
+"""What the drawing helpers share: finding the axes, labelling them and shaping the numbers."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike, NDArray
+
+Limits = tuple[float, float]
+
+
+def current(ax: Axes | None) -> Axes:
+    """Return `ax`, or pyplot's current axes if there is none."""
+    if ax is None:
+        import matplotlib.pyplot as plt  # only here, so that sliders and scripts need no backend
+
+        return plt.gca()
+    if not isinstance(ax, Axes):
+        raise TypeError(
+            f"ax must be one matplotlib Axes, not {type(ax).__name__}. "
+            "With several panels, pass one of them, such as ax=ax[0]."
+        )
+    return ax
+
+
+def label_axes(ax: Axes, xlabel: str, ylabel: str) -> None:
+    """Label whichever axes the caller has not."""
+    if not ax.get_xlabel():
+        ax.set_xlabel(xlabel)
+    if not ax.get_ylabel():
+        ax.set_ylabel(ylabel)
+
+
+def vectors(**arrays: ArrayLike) -> list[NDArray[np.float64]]:
+    """Flatten rows or columns, which must be of one length."""
+    flat = {}
+    for name, values in arrays.items():
+        array = np.asarray(values, dtype=float)
+        if np.squeeze(array).ndim > 1 and array.size:
+            raise ValueError(
+                f"{name} has shape {array.shape}, but a plot needs one value for each point. "
+                "Pass a single column."
+            )
+        flat[name] = array.ravel()
+    if len({len(array) for array in flat.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(array)}" for name, array in flat.items())
+        raise ValueError(f"Pass the same number of values in each array: {lengths}.")
+    return list(flat.values())

@@ -1,0 +1,168 @@
+"""Writing figures for slides: transparent, unclipped, and the same bytes every time."""
+
+import copy
+import io
+import os
+import re
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+
+from mlai_lite.plot import page
+from mlai_lite.plot.dark import darken
+
+Filename = str | os.PathLike[str]
+
+# No dates and no version numbers: either would change the bytes of an unchanged picture.
+_METADATA: dict[str, dict[str, None]] = {
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "png": {"Software": None},
+}
+_DPI = {"svg": 150, "pdf": 200, "png": 240}  # in SVG and PDF, for rasterized artists only
+_SETTINGS: dict[Any, Any] = {
+    "svg.hashsalt": "mlai_lite",
+    "svg.fonttype": "path",
+    "svg.image_inline": True,
+    "pdf.fonttype": 42,
+    "text.usetex": False,
+}
+
+# Each is told of every write_figure, which is how `mlai-lite figures` finds a notebook's own files.
+listeners: list[Callable[[Path, Figure], None]] = []
+
+
+def write_figure(filename: Filename, figure: Figure | None = None, *, dark: bool = False) -> None:
+    """Write a figure, by default the current one, as SVG, PDF or PNG, creating any folders.
+
+    The picture is cropped to what is drawn. A name that ends in a digit, such as `fit000.svg`, is a
+    frame: it keeps fixed margins instead, so that it lines up with `fit001.svg` even if that adds a
+    title or a twin axis. `dark=True` recolours for a dark slide. The figure is left as it was, and
+    so is an earlier file if the export fails.
+    """
+    path = Path(filename).expanduser()
+    kind = _format(path)
+    if figure is None:
+        figure = _current_figure()
+    write_bytes(path, render(figure, kind, dark=dark, frame=path.stem[-1].isdigit()))
+    for listener in listeners:
+        listener(path, figure)
+
+
+def write_frames(
+    filenames: Iterable[Filename], figures: Iterable[Figure], *, dark: bool = False
+) -> None:
+    """Write figures with one page, just large enough for any of them, so that they line up."""
+    paths, figures = [Path(name).expanduser() for name in filenames], list(figures)
+    kinds = {_format(path) for path in paths}
+    if len(paths) != len(figures) or len(kinds) != 1:
+        raise ValueError(
+            f"Give one file name for each figure, all in one format: got {len(figures)} figures, "
+            f"and {len(paths)} names in {len(kinds)} formats."
+        )
+    pictures = render_frames([snapshot(figure) for figure in figures], kinds.pop(), dark=dark)
+    for path, picture in zip(paths, pictures, strict=True):
+        write_bytes(path, picture)
+
+
+def render(figure: Figure, kind: str = "svg", *, dark: bool = False, frame: bool = False) -> bytes:
+    """Return what `write_figure` would write, for `kind` "svg", "pdf" or "png"."""
+    figure = snapshot(figure)
+    if not frame:
+        return render_frames([figure], kind, dark=dark)[0]
+    with mpl.rc_context(_SETTINGS):
+        page.steady(figure)
+        page.settle([figure])
+        return _save(figure, kind, page.roomy(figure), dark)
+
+
+def render_frames(
+    figures: Sequence[Figure], kind: str, *, dark: bool = False, dpi: float | None = None
+) -> list[bytes]:
+    """Render figures on a common page. This alters them, so pass snapshots of any you keep."""
+    with mpl.rc_context(_SETTINGS):
+        page.settle(figures)
+        box = Bbox.union([page.tight(figure) for figure in figures])
+        return [_save(figure, kind, box, dark, dpi) for figure in figures]
+
+
+def snapshot(figure: Figure) -> Figure:
+    """Return a copy of the figure that needs no LaTeX, and that pyplot knows nothing of."""
+    if not isinstance(figure, Figure):
+        raise TypeError(
+            f"figure must be a matplotlib Figure, not {type(figure).__name__}. "
+            "For an Axes, pass ax.figure."
+        )
+    manager, figure.canvas.manager = figure.canvas.manager, None
+    try:
+        twin = copy.deepcopy(figure)
+    finally:
+        figure.canvas.manager = manager
+    FigureCanvasAgg(twin)
+    with mpl.rc_context(_SETTINGS):
+        for text in twin.findobj(Text):
+            text.set_usetex(False)
+    return twin
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that it is never seen half written."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _format(path: Path) -> str:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in _METADATA:
+        raise ValueError(f"Cannot tell the format of '{path}'. End it in .svg, .pdf or .png.")
+    return kind
+
+
+def _current_figure() -> Figure:
+    import matplotlib.pyplot as plt
+
+    if not plt.get_fignums():
+        raise ValueError(
+            "There is no open figure to write. Jupyter closes a figure when its cell ends, so call "
+            "write_figure in the cell that draws it, before plt.show(), or pass figure=fig."
+        )
+    return plt.gcf()
+
+
+def _save(figure: Figure, kind: str, box: Bbox, dark: bool, dpi: float | None = None) -> bytes:
+    if dark:
+        darken(figure)
+    buffer = io.BytesIO()
+    figure.savefig(
+        buffer,
+        format=kind,
+        dpi=dpi or _DPI[kind],
+        bbox_inches=box,
+        transparent=True,
+        metadata=_METADATA[kind],
+    )
+    return _compact(buffer.getvalue()) if kind == "svg" else buffer.getvalue()
+
+
+def _compact(svg: bytes) -> bytes:
+    """Cut paths to a hundredth of a point, which about halves a typical file."""
+
+    def shorten(path: re.Match[bytes]) -> bytes:
+        return b" ".join(re.sub(rb"(\.\d\d)\d+", rb"\1", path[0]).split())
+
+    return re.sub(rb'(?<= )d="[^"]*"', shorten, svg)

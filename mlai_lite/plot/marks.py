@@ -1,0 +1,240 @@
+"""Drawing arrays: points, bands, paths, matrices and bars.
+
+These run in every frame of a slider, so each adds as few artists as it can.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from matplotlib.typing import ColorType
+from numpy.typing import ArrayLike
+
+from mlai_lite.plot.axes import Limits, current, label_axes, vectors
+from mlai_lite.plot.look import BLUE, COLORS, GOLD, INK, PAPER, SIGNED
+
+
+def olympic_axes(
+    ax: Axes | None = None, *, xlim: Limits = (1890, 2030), ylim: Limits | None = (2.5, 5.5)
+) -> None:
+    """Label and limit the axes for the marathon data. With `ylim=None` the pace is left free."""
+    ax = current(ax)
+    ax.set_xlabel("year")
+    ax.set_ylabel("pace (min/km)")
+    ax.set_xlim(xlim)
+    if ylim is not None:
+        ax.set_ylim(ylim)
+
+
+def data(
+    x: ArrayLike, y: ArrayLike, ax: Axes | None = None, *, color: ColorType = INK, **options: Any
+) -> None:
+    """Draw observations as dots, above any curves. Other keywords go to `ax.plot`."""
+    x, y = vectors(x=x, y=y)
+    crowded = len(x) > 100
+    dots: dict[str, Any] = {
+        "linestyle": "none",
+        "marker": "o",
+        "markersize": 3 if crowded else 8.5,
+        "markeredgewidth": 0 if crowded else 0.8,
+        "markeredgecolor": PAPER,
+        "zorder": 3,
+    }
+    options = normalize_kwargs(options, Line2D)
+    if "marker" in options or "markerfacecolor" in options:  # crosses and rings are all edge
+        dots |= {"markeredgecolor": color, "markeredgewidth": 1 if crowded else 1.8}
+    current(ax).plot(x, y, color=color, **dots | options)
+
+
+def shade(
+    ax: Axes, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, color: ColorType, alpha: float
+) -> None:
+    """Fill between two curves."""
+    x, lower, upper = vectors(x=x, lower=lower, upper=upper)
+    order = np.argsort(x, kind="stable")
+    ax.fill_between(x[order], lower[order], upper[order], color=color, alpha=alpha, linewidth=0)
+
+
+def gpplot(
+    x: ArrayLike,
+    mean: ArrayLike,
+    lower: ArrayLike,
+    upper: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    color: ColorType = BLUE,
+    **options: Any,
+) -> None:
+    """Draw a mean inside a shaded band. Other keywords, such as `label`, go to the line."""
+    ax = current(ax)
+    x, mean = vectors(x=x, mean=mean)
+    shade(ax, x, lower, upper, color, alpha=0.22)
+    order = np.argsort(x, kind="stable")
+    ax.plot(x[order], mean[order], color=color, **options)
+
+
+def samples(
+    x: ArrayLike,
+    paths: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    color: ColorType | None = None,
+    **options: Any,
+) -> None:
+    """Draw each column of `paths`, (m, number), against x: in turn of colour, or all in `color`.
+
+    The more paths, the finer they are. Other keywords go to the one `LineCollection`.
+    """
+    ax = current(ax)
+    (x,) = vectors(x=x)
+    paths = np.asarray(paths, dtype=float)
+    if paths.ndim not in (1, 2) or len(paths) != len(x):
+        raise ValueError(
+            f"paths has shape {paths.shape}, but x has {len(x)} values. "
+            f"Pass one path in each column: shape ({len(x)}, number)."
+        )
+    order = np.argsort(x, kind="stable")
+    lines = [np.column_stack([x[order], path[order]]) for path in np.atleast_2d(paths.T)]
+    width, alpha = (2.0, 0.9) if len(lines) <= 6 else (1.4, 0.7) if len(lines) <= 25 else (1, 0.35)
+    look: dict[str, Any] = {"linewidth": width, "alpha": alpha, "zorder": 1.8}
+    look |= normalize_kwargs(options, LineCollection)
+    ax.add_collection(LineCollection(lines, colors=COLORS if color is None else color, **look))
+    ax.autoscale_view()
+
+
+def covariance(
+    K: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    x: ArrayLike | None = None,
+    limit: float | None = None,
+    label: str = "covariance",
+    colorbar: bool = True,
+) -> None:
+    """Show a matrix as an image: blue where positive, white at zero and orange where negative.
+
+    Entry (i, j) is drawn at (j, i). Give the inputs `x` to mark the ticks with them. `limit` is
+    the size of the darkest entry; fix it to compare pictures, or under a slider.
+    """
+    ax = current(ax)
+    K = np.asarray(K, dtype=float)
+    if K.ndim != 2 or not K.size:
+        raise ValueError(f"K must be a matrix, such as kernel.K(X), but has shape {K.shape}.")
+    if limit is None:
+        limit = float(np.abs(K).max()) or 1.0
+    image = ax.imshow(K, cmap=SIGNED, vmin=-limit, vmax=limit, interpolation="none")
+    ax.spines[:].set_visible(True)
+    if x is None:
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        label_axes(ax, "column", "row")
+    else:
+        _tick_with_inputs(ax, x, K.shape)
+        label_axes(ax, "x′", "x")
+    if colorbar:
+        _colour_bar(ax, image, label, (-limit if K.min() < -0.01 * limit else 0, limit))
+
+
+def _tick_with_inputs(ax: Axes, x: ArrayLike, shape: tuple[int, ...]) -> None:
+    (x,) = vectors(x=x)
+    if shape != (len(x), len(x)):
+        raise ValueError(f"K has shape {shape}, so it cannot be labelled by {len(x)} inputs x.")
+    rows = np.arange(len(x), dtype=float)
+    if len(x) > 5 and np.all(np.diff(x) > 0):
+        values = np.asarray(MaxNLocator(4, steps=[1, 2, 4, 5, 10]).tick_values(x[0], x[-1]))
+        values = values[(x[0] <= values) & (values <= x[-1])]
+        places = np.interp(values, x, rows)
+    else:
+        step = -(-len(x) // 5)
+        places, values = rows[::step], x[::step]
+    labels = [f"{value:g}".replace("-", "−") for value in values]
+    ax.set_xticks(places, labels)
+    ax.set_yticks(places, labels)
+
+
+def _colour_bar(ax: Axes, image: AxesImage, label: str, limits: Limits) -> None:
+    """Hang a scale beside the image without moving it, so that frames line up.
+
+    A strip of image costs a small part of what `figure.colorbar` does, and its axes can be reused.
+    """
+    bar = next((child for child in ax.get_children() if child.get_label() == "_colour bar"), None)
+    if not isinstance(bar, Axes):
+        bar = ax.inset_axes((1.04, 0, 0.05, 1), label="_colour bar")
+    for old in list(bar.images):
+        old.remove()
+    strip = np.linspace(*limits, 128)[:, None]
+    bar.imshow(
+        strip,
+        cmap=image.cmap,
+        norm=image.norm,
+        extent=(0, 1, *limits),
+        origin="lower",
+        aspect="auto",
+        interpolation="none",
+    )
+    bar.spines[:].set_visible(True)
+    bar.set_xticks([])
+    _scale_on_right(bar, label, limits)
+
+
+def _scale_on_right(ax: Axes, label: str, limits: Limits) -> None:
+    if ax.yaxis.get_ticks_position() != "right":
+        ax.yaxis.tick_right()
+    ax.yaxis.set_label_position("right")
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.spines["right"].set_visible(True)
+    ax.set_ylabel(label)
+    ax.set_ylim(limits)
+
+
+def weights(
+    x: ArrayLike,
+    s: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    top: float | None = None,
+    width: float | None = None,
+    color: ColorType = GOLD,
+    label: str = "weight ⟨s⟩",
+) -> Axes:
+    """Draw the weight of each point as a bar, against a right-hand axis, which is returned.
+
+    That axis runs from 0 to `top`. By default the tallest bar reaches a quarter of the way up, to
+    keep clear of the data. `width` is in the units of x.
+    """
+    ax = current(ax)
+    x, s = vectors(x=x, s=s)
+    if width is None:
+        gaps = np.diff(np.unique(x))
+        width = 0.6 * float(np.median(gaps)) if len(gaps) else 0.6
+    if top is None:
+        top = 4 * float(s.max(initial=0)) or 1.0
+    twin = _twin(ax)
+    corners = np.stack(
+        [x[:, None] + width * np.array([-0.5, -0.5, 0.5, 0.5]), s[:, None] * [0, 1, 1, 0]], axis=-1
+    )
+    twin.add_collection(PolyCollection(list(corners), facecolor=color, alpha=0.6, linewidth=0))
+    twin.autoscale_view(scaley=False)
+    _scale_on_right(twin, label, (0, top))
+    return twin
+
+
+def _twin(ax: Axes) -> Axes:
+    """Return the axes for the weights, made once only: new axes cost more than a whole frame."""
+    for other in ax.get_shared_x_axes().get_siblings(ax):
+        same_panel = other.get_subplotspec() == ax.get_subplotspec()
+        if other.get_label() == "_weights" and same_panel and other in ax.figure.axes:
+            return other
+    was_current = ax.figure.gca()
+    twin = ax.twinx()
+    twin.grid(False)
+    twin.set_label("_weights")
+    twin.set_zorder(ax.get_zorder() - 1)  # bars go behind the data
+    ax.patch.set_visible(False)
+    ax.figure.sca(was_current)  # or the next helper would draw against the weights' scale
+    return twin
