@@ -1,0 +1,1 @@
+"""The `mlai-lite` command: hand out the labs, build them, and export their figures and slides."""

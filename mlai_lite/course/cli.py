@@ -1,0 +1,59 @@
+"""The `mlai-lite` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+from mlai_lite.course.errors import CourseError
+
+COMMANDS = {
+    "lab": "copy the labs into a folder of your own, and open JupyterLab there",
+    "build": "make the student and solutions notebooks from their sources",
+    "figures": "run the notebooks and export every named figure",
+    "slides": "make each lecture into one self-contained HTML file",
+}
+INTERRUPTED = 130  # what a shell reports after Ctrl-C
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand and return the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal that cannot show a folder's name is no reason to stop.
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    try:
+        arguments = _parse(sys.argv[1:] if argv is None else argv)
+        arguments.run(arguments)
+    except KeyboardInterrupt:
+        return _fail("interrupted.", INTERRUPTED)
+    except CourseError as error:
+        return _fail(str(error))
+    except OSError as error:
+        path = error.filename2 or error.filename
+        if path is None:
+            return _fail(str(error))
+        return _fail(f"cannot use {path}: {error.strerror}. Put that right, or use another folder.")
+    return 0
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="mlai-lite",
+        description="Labs on Bayesian regression, Gaussian processes and uncertain losses.",
+        epilog="New here? Start with: mlai-lite lab",
+    )
+    subparsers = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:  # import only what is asked for, so that `lab` starts at once
+            module = importlib.import_module(f"mlai_lite.course.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser.parse_args(argv or ["--help"])
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"mlai-lite: {message}", file=sys.stderr)
+    return status

@@ -1,0 +1,53 @@
+"""Tell a notebook that someone has edited from one that has only been run or saved again.
+
+A generated notebook carries a fingerprint of its cells in its metadata, which Jupyter preserves.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+KEY = "mlai_lite"
+
+
+def digest(content: bytes) -> str:
+    """A short name for some bytes."""
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def written(cells: Iterable[NotebookNode]) -> list[tuple[str, str, list[str]]]:
+    """What a person wrote in the cells. Shift-Enter adds an empty last cell, so those are out."""
+    return [
+        (cell.cell_type, cell.source.strip(), sorted(cell.metadata.get("tags", ())))
+        for cell in cells
+        if cell.source.strip()
+    ]
+
+
+def fingerprint(cells: Iterable[NotebookNode]) -> str:
+    """Changes when cells are edited, added, removed or moved, and only then."""
+    return digest(json.dumps(written(cells)).encode())
+
+
+def recorded(notebook: NotebookNode, name: str = "cells") -> str | None:
+    """The fingerprint that the notebook was generated with, if it was generated."""
+    value: str | None = notebook.metadata.get(KEY, {}).get(name)
+    return value
+
+
+def is_edited(notebook: NotebookNode) -> bool:
+    """Whether the cells have changed since the notebook was generated."""
+    return fingerprint(notebook.cells) != recorded(notebook)
+
+
+def load(path: Path) -> NotebookNode | None:
+    """The notebook at `path`, or None if the file holds something else."""
+    try:
+        notebook: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        return None
+    return notebook

@@ -1,0 +1,84 @@
+"""Make a cell's outputs small, repeatable, and readable with no kernel behind them."""
+
+import base64
+import io
+import re
+from collections.abc import Iterable
+
+from nbformat import NotebookNode
+from PIL import Image
+
+_PNG = "image/png"
+# With no kernel, Jupyter shows a stored view as "model not found".
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+# A slider's still picture comes twice: as an image, and inside HTML marked with this class.
+_STILL = "mlai-still"
+
+# Patterns, with their replacements, for text that differs from run to run. It is never stored.
+_VOLATILE = {
+    r" at 0x[0-9a-fA-F]+": "",
+    r"(?m)^.*\.py:\d+: (?=\w*Warning: )": "",
+}
+# Text that differs only in the rounding of one machine or another. It is stored, but not compared.
+_ROUNDING = {
+    r"-?\b\d(\.\d*)?e-(1\d|[2-9]\d|\d{3})\b|-?\b0(\.0*)?(e\+00)?(?![\d.])": "0",
+    r"(\d\.\d{6})\d+": r"\1",
+}
+
+
+def tidy(cell: NotebookNode) -> None:
+    """Prepare a cell's outputs for storing, in place."""
+    if cell.cell_type != "code":
+        return
+    cell.outputs = [
+        output for output in cell.outputs if set(output.get("data", ())) != {_WIDGET_VIEW}
+    ]
+    for output in cell.outputs:
+        if "text" in output:
+            output.text = _replace(_VOLATILE, output.text)
+        if "traceback" in output:  # only in a cell tagged raises-exception
+            output.traceback = [f"{output.ename}: {output.evalue}"]
+        data = output.get("data", {})
+        data.pop(_WIDGET_VIEW, None)
+        if _STILL in data.get("text/html", ""):
+            del data["text/html"]
+        if "text/plain" in data:
+            data["text/plain"] = _replace(_VOLATILE, data["text/plain"])
+        if _PNG in data:
+            data[_PNG] = _compress(data[_PNG])
+
+
+def comparable(text: str) -> str:
+    """Printed text as it should be on every run and every machine."""
+    return _replace(_VOLATILE | _ROUNDING, text)
+
+
+def summary(cells: Iterable[NotebookNode], *, pictures: bool) -> list[object]:
+    """The outputs in a form to compare with another run's, with or without the pictures' bytes."""
+    found: list[object] = []
+    for cell in cells:
+        found.append(cell.get("execution_count"))
+        for output in cell.get("outputs", ()):
+            found.append(comparable(output.get("text", "") + output.get("evalue", "")))
+            for kind, content in sorted(output.get("data", {}).items()):
+                if kind.startswith("image/"):
+                    found.append(content if pictures else kind)
+                else:
+                    found.append(comparable(str(content)))
+    return found
+
+
+def _replace(patterns: dict[str, str], text: str) -> str:
+    for pattern, replacement in patterns.items():
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def _compress(encoded: str) -> str:
+    """A plot needs few colours: with a palette of 256 it takes about a third of the space."""
+    picture = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGBA")
+    # On white, so that black labels can be read on a dark page too.
+    opaque = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+    file = io.BytesIO()
+    opaque.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(file, "PNG", optimize=True)
+    return base64.b64encode(file.getvalue()).decode()

@@ -1,0 +1,60 @@
+"""Find and read the notebooks' sources, which are Jupytext percent scripts."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import jupytext
+from nbformat import NotebookNode
+
+from mlai_lite import materials
+from mlai_lite.course.errors import CourseError
+
+_CELL_MARKER = re.compile(r"\s*# ?%%(\s|$)")
+
+
+def find(names: Sequence[str] = (), notebooks: Path | None = None) -> list[Path]:
+    """The sources that `names` pick, or all of them. "3", "03_gp" and a path each name lab 3."""
+    folder = (notebooks or materials.NOTEBOOKS) / "source"
+    sources = sorted(folder.glob("[0-9]*.py"))
+    if not sources:
+        raise CourseError(f"there are no sources in {folder}. Name them like 01_first_lab.py.")
+    picked: set[Path] = set()
+    for name in names:
+        start = Path(name).stem.zfill(2)
+        matches = [source for source in sources if source.stem.startswith(start)]
+        if not matches:
+            known = ", ".join(source.stem for source in sources)
+            raise CourseError(f"no notebook is called {name!r}. Choose from {known}.")
+        picked.update(matches)
+    return sorted(picked) or sources
+
+
+def read(source: Path) -> list[NotebookNode]:
+    """The cells of a source. Each has its marker's options as metadata, and "origin": file:line."""
+    try:
+        lines = source.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise CourseError(f"{source} is not UTF-8. Save it again as UTF-8.") from error
+    starts = [number for number, line in enumerate(lines) if _CELL_MARKER.match(line)]
+    if not starts or any(line.strip() for line in lines[: starts[0]]):
+        raise CourseError(f"{source}:1: start the file with '# %%' or '# %% [markdown]'.")
+
+    cells = []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        text = "\n".join(lines[start:end]).strip() + "\n"
+        (cell,) = jupytext.reads(text, fmt="py:percent").cells
+        cell.metadata.origin = f"{source}:{start + 1}"
+        if "incorrectly_encoded_metadata" in cell.metadata:
+            raise CourseError(
+                f'{cell.metadata.origin}: write a cell\'s options like tags=["verify"] '
+                'or figure="gp/name".'
+            )
+        if cell.source.strip():
+            cells.append(cell)
+    return cells
+
+
+def has_tag(cell: NotebookNode, tag: str) -> bool:
+    """Whether the cell's marker says tags=[..., tag, ...]."""
+    return tag in cell.metadata.get("tags", ())
