@@ -1,0 +1,139 @@
+"""Controls above a picture that follows them."""
+
+import contextlib
+import inspect
+import io
+import traceback
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+import ipywidgets
+
+from mlai_lite.widgets import still
+from mlai_lite.widgets.controls import Control, checked, read
+from mlai_lite.widgets.labels import label_for
+from mlai_lite.widgets.lifetime import made_here, soon
+from mlai_lite.widgets.picture import Picture
+
+
+class Player(ipywidgets.VBox):  # type: ignore[misc]
+    """Keeps a picture in step with its controls. A subclass says how to draw it."""
+
+    def __init__(self, controls: Mapping[str, Control], width: int, description: str) -> None:
+        for name, control in controls.items():
+            if not (isinstance(control, ipywidgets.Widget) and control.has_trait("value")):
+                raise TypeError(
+                    f"{name}={control!r} is not a control. Use widgets.slider(value, low, high), "
+                    "choice, toggle, seed, points, position or any ipywidget that has a value."
+                )
+            if getattr(control, "description", None) == "":
+                control.description = label_for(name)
+        super().__init__()
+        made_here(self)
+        self.controls = dict(controls)
+        self.picture = made_here(
+            Picture(width=width, description=description, still=f"mlai-{uuid.uuid4().hex}")
+        )
+        self._stale = self._setting = False
+        self.layout.width, self.layout.max_width = f"{width}px", "100%"
+        self.children = [row("mlai-controls", *controls.values()), self.picture]
+        for control in controls.values():
+            control.observe(self._changed, "value")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The value of each control, by name."""
+        return {name: read(control) for name, control in self.controls.items()}
+
+    @property
+    def frame(self) -> str:
+        """The picture now, as SVG text."""
+        self._catch_up()
+        return str(self.picture.svg)
+
+    def set(self, **values: Any) -> None:
+        """Move controls, and redraw before returning. Raises whatever the drawing raises."""
+        values = self._checked(values)
+        self._setting = True
+        try:
+            for name, value in values.items():
+                self.controls[name].value = value
+        finally:
+            self._setting = False
+        self._redraw()
+
+    def close(self) -> None:
+        """Stop following the controls, and leave the browser."""
+        if self.comm is not None:
+            for control in getattr(self, "controls", {}).values():
+                with contextlib.suppress(ValueError):
+                    control.unobserve(self._changed, "value")
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<{self.picture.description}>"
+
+    def _draw(self) -> None:
+        """Put the frame for the present values in the picture."""
+        raise NotImplementedError
+
+    def _still(self) -> tuple[str, bytes]:
+        """Return the MIME type and the bytes of a picture for readers with no kernel."""
+        raise NotImplementedError
+
+    def _ipython_display_(self) -> None:
+        picture = self.picture
+        with contextlib.redirect_stdout(io.StringIO()):
+            mime, image = self._still()
+        still.show(self, picture.still, mime, image, picture.width, picture.description)
+
+    def _control(self, name: str) -> Control:
+        if name not in self.controls:
+            raise ValueError(
+                f"There is no control '{name}'. There are: {', '.join(self.controls)}."
+            )
+        return self.controls[name]
+
+    def _checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: checked(self._control(name), value, name) for name, value in values.items()}
+
+    def _changed(self, change: Any) -> None:
+        self._stale = True
+        if not self._setting:
+            soon(self._catch_up)
+
+    def _catch_up(self) -> None:
+        """Draw the latest values once, however many changes led to them."""
+        if self._stale:
+            with contextlib.suppress(Exception):  # It is shown under the picture.
+                self._redraw()
+
+    def _redraw(self) -> None:
+        self._stale = False
+        printed = io.StringIO()
+        with self.picture.hold_sync():
+            try:
+                with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+                    self._draw()
+            except Exception as error:
+                self.picture.error = describe(error)
+                raise
+            else:
+                self.picture.error = ""
+            finally:
+                self.picture.printed = printed.getvalue()
+
+
+def row(css_class: str, *children: Any) -> Any:
+    return made_here(ipywidgets.HBox(children, _dom_classes=[css_class]))
+
+
+def describe(error: Exception) -> str:
+    """Return an error's message, with the line of the reader's code that led to it."""
+    message = "".join(traceback.format_exception_only(error)).strip()
+    ours = inspect.getfile(Player).removesuffix("player.py")
+    for call in traceback.extract_tb(error.__traceback__):
+        if not call.filename.startswith(ours):
+            return f"{message}\nin {call.name}, line {call.lineno}: {call.line}"
+    return message
