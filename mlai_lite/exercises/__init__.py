@@ -1,1 +1,5 @@
-"""Exercises that answer back."""
+"""Exercises that answer back: `check` an answer, ask for a `hint`, and see your `progress`."""
+
+from mlai_lite.exercises.tutor import check, hint, progress
+
+__all__ = ["check", "hint", "progress"]

@@ -1,0 +1,10 @@
+"""Data for the labs, and ways to bring in more.
+
+Each data set is a dict, as in pods: the inputs are under "X" and the targets under "Y".
+"""
+
+from mlai_lite.datasets.bundled import branin, mauna_loa, olympic_marathon_men
+from mlai_lite.datasets.catalogue import from_pods
+from mlai_lite.datasets.dates import decimal_year
+
+__all__ = ["branin", "decimal_year", "from_pods", "mauna_loa", "olympic_marathon_men"]

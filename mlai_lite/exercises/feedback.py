@@ -1,0 +1,91 @@
+"""What the student is told, as text and as HTML."""
+
+import re
+import sys
+from dataclasses import dataclass
+from enum import Enum
+from html import escape
+
+
+class Status(Enum):
+    """How an exercise stands: its mark, its wording and its colour."""
+
+    RIGHT = "✓", "right", "#009e73"
+    WRONG = "✗", "not right yet", "#e69f00"
+    UNATTEMPTED = "○", "not attempted", "#8a8a8a"
+
+    def __init__(self, mark: str, wording: str, colour: str) -> None:
+        self.mark, self.wording, self.colour = mark, wording, colour
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The judgement of one answer. Anything quoted from the student belongs in `detail`."""
+
+    status: Status
+    message: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Card:
+    """A heading, lines of prose in which `backticks` mark code, and a block shown verbatim."""
+
+    heading: str
+    prose: str = ""
+    verbatim: str = ""
+    colour: str = "#56b4e9"
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [self.heading, self.prose, self.verbatim]))
+
+    def html(self) -> str:
+        """Return the card with a see-through tint and no text colour, to suit any theme."""
+        prose = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(self.prose)).replace("\n", "<br>")
+        parts = [f"<strong>{escape(self.heading)}</strong>"]
+        if prose:
+            parts.append(f'<div style="margin-top: 0.2em">{prose}</div>')
+        if self.verbatim:
+            style = "margin: 0.5em 0 0; background: none; white-space: pre-wrap"
+            parts.append(f'<pre style="{style}">{escape(self.verbatim)}</pre>')
+        style = (
+            f"border-left: 4px solid {self.colour}; background-color: {self.colour}1f; "
+            "padding: 0.5em 0.9em; margin: 0.2em 0; max-width: 60em; line-height: 1.5"
+        )
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(parts)}</div>'
+
+    def show(self) -> None:
+        """Display the card in a notebook, or print it anywhere else."""
+        if cell_number() is None:
+            print(self)
+        else:
+            bundle = {"text/plain": str(self), "text/html": self.html()}
+            sys.modules["IPython.display"].display(bundle, raw=True)
+
+
+class Feedback:
+    """What `check` returns. It is true only if the answer was right."""
+
+    def __init__(self, status: Status, card: Card) -> None:
+        self.status, self.card = status, card
+        self._shown_in = cell_number()
+
+    def __bool__(self) -> bool:
+        return self.status is Status.RIGHT
+
+    def __str__(self) -> str:
+        return str(self.card)
+
+    def __repr__(self) -> str:
+        return f"<{self.status.wording}>"
+
+    def _ipython_display_(self) -> None:
+        # check has shown it already, so ending the cell with it must not show it twice.
+        if cell_number() != self._shown_in:
+            self.card.show()
+
+
+def cell_number() -> int | None:
+    """Return the number of the running cell, or None outside IPython."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return None if shell is None else int(shell.execution_count)

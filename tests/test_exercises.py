@@ -1,0 +1,223 @@
+"""The machinery behind check, hint and progress, tried on small exercises of each kind."""
+
+import sys
+import warnings
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+from mlai_lite import materials
+from mlai_lite.exercises import check, hint, progress, registry, tutor
+from mlai_lite.exercises.feedback import Status
+from mlai_lite.exercises.kinds import Choice, Condition, Fitted, Function, Samples, Value
+
+v = np.array([[1.0], [2.0], [5.0]])
+M = np.arange(6.0).reshape(2, 3)
+t = np.linspace(0, 1, 60)
+K = np.exp(-0.5 * (t[:, None] - t) ** 2 / 0.2**2)
+ROOT = np.linalg.cholesky(K + 1e-10 * np.eye(60))
+
+
+def made(kind, id, mistakes=None, **fields):
+    return kind(
+        id=id, title="T", why="Because.", hints=["One.", "Two."], mistakes=mistakes or {}, **fields
+    )
+
+
+def paths(root):
+    return lambda rng, number: root @ rng.normal(size=(60, number))
+
+
+EXERCISES = [
+    made(Value, "9.1", {"Reversed.": lambda: v[::-1]}, solution=lambda: v),
+    made(Value, "9.2", solution=lambda: (v, M), names=["v", "M"]),
+    made(
+        Function,
+        "9.3",
+        {"Use @.": lambda A, w: A * w},
+        solution=lambda A, w: A @ w,
+        inputs=lambda rng: (rng.normal(size=(5, 3)), v),
+    ),
+    made(
+        Samples,
+        "9.4",
+        {"Variance.": lambda rng, number: rng.normal(4, 2, number)},
+        solution=lambda rng, number: rng.normal(4, np.sqrt(2), number),
+        number=1000,
+    ),
+    made(
+        Samples,
+        "9.5",
+        {"No root.": paths(K), "Transposed.": paths(ROOT.T), "White.": paths(np.eye(60))},
+        solution=paths(ROOT),
+        number=10,
+    ),
+    made(
+        Samples,
+        "9.6",
+        {"Rate.": lambda rate, number, rng: rng.exponential(rate, number)},
+        solution=lambda rate, number, rng: rng.exponential(1 / rate, number),
+        inputs=lambda rng, number: (3.0, number, rng),
+        number=2000,
+    ),
+    made(Choice, "9.7", solution=lambda: ["b", "a"], options=["a", "b", "c"]),
+    made(Choice, "9.8", solution=lambda: {"b", "a"}, options=["a", "b", "c"]),
+    made(Fitted, "9.9", solution=lambda: [1, 2], measures={"last": lambda model: model.pop()}),
+    made(Condition, "9.10", solution=lambda: 1, fault=lambda a: None if a > 0 else "Too low."),
+]
+
+
+@pytest.fixture
+def lab9(monkeypatch):
+    monkeypatch.setattr(registry, "exercises", lambda lab: EXERCISES)
+    monkeypatch.setattr(tutor, "_latest", {})
+    monkeypatch.setattr(tutor, "_hints_given", Counter())
+
+
+@pytest.mark.usefixtures("lab9")
+class TestCheck:
+    @pytest.mark.parametrize(
+        "answer",
+        [v, v.T, v.ravel(), [1, 2, 5], v + 1e-7, v + 0j, pd.Series([1, 2, 5]), pd.DataFrame(v)],
+    )
+    def test_any_container_passes(self, answer):
+        assert check("9.1", answer)
+
+    @pytest.mark.parametrize(
+        ("id", "answer", "words"),
+        [
+            ("9.1", v[::-1], "Reversed."),
+            ("9.1", -v, "wrong sign"),
+            ("9.1", 2 * v, "is 2 times"),
+            ("9.1", v**2, "the square of"),
+            ("9.1", np.sqrt(v), "the square root of"),
+            ("9.1", v * 1.002, "close, but"),
+            ("9.1", v + 0 * v.ravel(), "broadcast"),
+            ("9.1", v * np.nan, "NaN"),
+            ("9.1", ["1", "2", "5"], "should be an array"),
+            ("9.1", lambda: v, "not a function"),
+            ("9.2", (v, M.T), "`v` is right. `M` is transposed"),
+            ("9.2", (v, ...), "still to be filled in"),
+            ("9.2", (M, v), "the order should be"),
+            ("9.2", v, "should be 2 things"),
+            ("9.3", lambda A, w: A * w, "Use @."),
+            ("9.3", lambda A, w: np.ones(5), "the same thing whatever"),
+            ("9.3", lambda A, w: A.missing, "A.missing"),
+            ("9.3", lambda A, w: sys.exit(), "SystemExit"),
+            ("9.3", v, "your function itself"),
+            ("9.4", np.full(10, 4.0), "should have (1000,)"),
+            ("9.4", np.random.default_rng(0).normal(0, 1, 1000), "than chance can explain"),
+            ("9.7", ["a", "b"], "0 of the 2"),
+            ("9.7", "z", "Choose from"),
+            ("9.8", ["a"], "There are more"),
+            ("9.8", ["a", "b", "c"], "too many"),
+            ("9.9", 3.0, "the model or kernel itself"),
+            ("9.10", -1, "Too low."),
+        ],
+    )
+    def test_a_wrong_answer_is_told_how(self, id, answer, words):
+        feedback = check(id, answer)
+        assert not feedback
+        assert words in str(feedback)
+
+    def test_other_ways_of_being_right(self):
+        assert check("9.2", v, M) and check("9.2", [v.ravel(), M])
+        assert check("9.7", (" B", "a")) and check("9.8", ["a", "b"]) and check("9.10", 7)
+
+    @pytest.mark.parametrize(
+        ("id", "answer"),
+        [("9.1", ...), ("9.1", None), ("9.2", (..., ...)), ("9.3", lambda A, w: ...), ("9.3", ...)],
+    )
+    def test_a_blank_is_not_attempted(self, id, answer):
+        assert check(id, answer).status is Status.UNATTEMPTED
+
+    def test_an_untidy_function_does_no_harm(self, capsys):
+        def untidy(A, w):
+            result = A @ w
+            w[:] = 0
+            print("chatter")
+            warnings.warn("chatter", stacklevel=1)
+            return result
+
+        assert check("9.3", untidy) and check("9.3", untidy)
+        assert v.ravel().tolist() == [1, 2, 5]
+        assert "chatter" not in "".join(capsys.readouterr())
+
+    def test_a_model_is_measured_on_a_copy(self):
+        model = [0, 2]
+        assert check("9.9", model)
+        assert model == [0, 2]
+
+    def test_a_students_text_stays_text(self):
+        def shout(A, w):
+            raise ValueError("<img src=x> `a`" + "!" * 10_000)
+
+        html = check("9.3", shout).card.html()
+        assert "<img" not in html and "&lt;img src=x&gt; `a`" in html
+        assert len(html) < 2000
+
+    def test_right_draws_pass_by_any_route(self):
+        jittered = np.linalg.cholesky(K + 1e-6 * np.eye(60))
+        for rng in map(np.random.default_rng, range(100)):
+            assert check("9.4", 4 + np.sqrt(2) * rng.standard_normal((1000, 1)))
+            assert check("9.5", rng.multivariate_normal(np.zeros(60), K, 10))
+        assert check("9.4", rng.normal(4, np.sqrt(2), 100_000))
+        assert check("9.5", jittered @ rng.normal(size=(60, 5000)))
+        assert check("9.6", lambda rate, number, rng: -np.log(rng.random(number)) / rate)
+
+    def test_wrong_draws_are_recognised(self):
+        for exercise in EXERCISES[3:5]:
+            for message, code in exercise.mistakes.items():
+                for rng in map(np.random.default_rng, range(20)):
+                    assert exercise.mark(code(rng, exercise.number)).message == message
+        assert "Rate." in str(check("9.6", lambda rate, n, rng: rng.exponential(rate, n)))
+        assert not check("9.6", lambda rate, n, rng: rng.normal(1 / rate, 1 / rate, n))
+
+    def test_hints_come_one_at_a_time_before_the_answer(self, capsys, tmp_path, monkeypatch):
+        (tmp_path / "source").mkdir()
+        (tmp_path / "source" / "09_lab.py").write_text(
+            '# %%\n# BEGIN ANSWER\nv = secret()\n# END ANSWER\ncheck("9.1", v)\n'
+        )
+        monkeypatch.setattr(materials, "NOTEBOOKS", tmp_path)
+        shown = [hint("9.1") or capsys.readouterr().out for _ in range(4)]
+        assert "One." in shown[0] and "Two." not in shown[0] and "Two." in shown[1]
+        assert ["v = secret()" in text for text in shown] == [False, False, True, True]
+        assert "ANSWER" not in shown[2]
+
+    def test_progress_follows_the_latest_check(self, capsys):
+        check("9.1", v), check("9.2", v, M), check("9.2", v, v)
+        capsys.readouterr()
+        progress(9)
+        assert capsys.readouterr().out.splitlines()[:4] == [
+            "Lab 9: 1 of 10 right",
+            "✓ 9.1 T",
+            "✗ 9.2 T (not right yet)",
+            "○ 9.3 T",
+        ]
+
+    def test_feedback_shows_once_in_a_notebook(self, tmp_path, monkeypatch):
+        monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+        monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython swaps it
+        shell = InteractiveShell.instance(user_ns={"check": check})
+        try:
+            for code in ['check("9.1", 0)', 'result = check("9.1", 0)', "result"]:
+                with capture_output() as captured:
+                    shell.run_cell(code, store_history=True)
+                assert [set(o.data) for o in captured.outputs] == [{"text/plain", "text/html"}]
+        finally:
+            InteractiveShell.clear_instance()
+
+    def test_an_unknown_id_lists_the_known_ones(self):
+        with pytest.raises(ValueError, match=r"Lab 9 has 9\.1, 9\.2"):
+            check("9.99", 1)
+        with pytest.raises(ValueError, match="in quotes"):
+            check(9.1, 1)
+
+
+def test_an_unknown_lab_lists_the_known_ones():
+    with pytest.raises(ValueError, match="no lab 8"):
+        progress(8)
