@@ -1,1 +1,33 @@
-"""Bayesian regression, Gaussian processes and uncertainty in loss functions."""
+"""Bayesian regression, Gaussian processes and uncertainty in loss functions.
+
+This is the numeric core. `datasets`, `plot`, `widgets` and `exercises` are imported by name.
+"""
+
+from mlai_lite.bases import basis, fourier, linear, polynomial, radial, relu
+from mlai_lite.covariances import (
+    basis_cov,
+    bias_cov,
+    brownian_cov,
+    eq_cosine_cov,
+    eq_cov,
+    exponential_cov,
+    linear_cov,
+    matern32_cov,
+    matern52_cov,
+    periodic_cov,
+    periodic_matern32_cov,
+    ratquad_cov,
+    white_cov,
+)
+from mlai_lite.gaussian import sample_gaussian
+from mlai_lite.gp import GP
+from mlai_lite.kernels import kernel
+from mlai_lite.linear_models import BLM, LM
+from mlai_lite.loss import BLML, BLMLGP, LML
+
+__all__ = [
+    "BLM", "BLML", "BLMLGP", "GP", "LM", "LML", "basis", "basis_cov", "bias_cov", "brownian_cov",
+    "eq_cosine_cov", "eq_cov", "exponential_cov", "fourier", "kernel", "linear", "linear_cov",
+    "matern32_cov", "matern52_cov", "periodic_cov", "periodic_matern32_cov", "polynomial", "radial",
+    "ratquad_cov", "relu", "sample_gaussian", "white_cov",
+]  # fmt: skip

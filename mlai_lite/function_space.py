@@ -1,0 +1,99 @@
+"""The marginal likelihood of a GP: its Cholesky factor, its gradient, and where to look."""
+
+import copy
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from mlai_lite.arrays import Array, row_blocks
+from mlai_lite.gaussian import EPSILON
+from mlai_lite.guesses import Guesser, informative_subset
+from mlai_lite.kernels import Chain, Kernel
+from mlai_lite.optimize import Evidence, Problem
+
+ROUNDING = 4 * EPSILON  # noise below this fraction of trace K is lost in the rounding error of K
+
+
+class Factor(NamedTuple):
+    """LLᵀ = K + noise I, with a = (K + noise I)⁻¹ y and misfit = yᵀa."""
+
+    L: Array
+    a: Array
+    noise: float
+    misfit: float
+    log_det: float
+
+
+def factorise(
+    kernel: Kernel, X: Array, y: Array, sigma2: float, chains: list[Chain] | None = None
+) -> Factor:
+    """Factorise K + sigma2 I in place. `chains` collects the chain rule for each block of K."""
+    n = len(X)
+    K = np.zeros((n, n))
+    for rows in _triangle_blocks(n):  # K is symmetric, so one triangle is enough
+        K[rows, rows.start :], chain = kernel.block(X[rows], X[rows.start :])
+        if chains is not None:
+            chains.append(chain)
+    noise = max(sigma2, ROUNDING * float(K.trace()))
+    K.ravel()[:: n + 1] += noise
+    L, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True, clean=False)
+    if failed:
+        raise np.linalg.LinAlgError(
+            "K + sigma2 I is not positive definite. Check that the covariance function is valid "
+            "(np.linalg.eigvalsh(K) has no entry clearly below zero), or give a larger sigma2."
+        )
+    a = lapack.dpotrs(L, y, lower=True)[0]
+    return Factor(L, a, noise, float(np.sum(y * a)), 2 * float(np.log(L.diagonal()).sum()))
+
+
+def _triangle_blocks(n: int) -> list[slice]:
+    return row_blocks(n, n)
+
+
+class FunctionSpace(Problem):
+    """The marginal likelihood of a GP, as a function of [*kernel parameters, sigma2]."""
+
+    def __init__(self, kernel: Kernel, X: Array, y: Array) -> None:
+        self.kernel, self.X, self.y = copy.copy(kernel), X, y
+        self.n = len(y)
+        self.size = float(np.mean(y**2)) or 1.0
+
+    def evidence(self, values: Array) -> Evidence:
+        self.kernel.load(values[:-1])
+        chains: list[Chain] = []
+        factor = factorise(self.kernel, self.X, self.y, values[-1], chains)
+        floored = factor.noise > values[-1]
+
+        def gradient() -> Array:
+            # 2 dE/dK = (K + sigma2 I)⁻¹ - aaᵀ, built over L in its one triangle.
+            inverse = lapack.dpotri(factor.L, lower=True, overwrite_c=True)[0]
+            W = blas.dsyr(-1.0, factor.a[:, 0], a=inverse, lower=True, overwrite_a=True).T
+            dE_dnoise = W.trace() / 2
+            # An entry off the diagonal stands for its mirror image too, so only these are halved.
+            diagonal = W.ravel()[:: self.n + 1]
+            diagonal /= 2
+            if floored:  # the noise is a fraction of trace K, and moves with it
+                diagonal += ROUNDING * dE_dnoise
+            blocks = zip(_triangle_blocks(self.n), chains, strict=True)
+            slopes = [chain(_upper(W[rows, rows.start :])) for rows, chain in blocks]
+            return np.append(np.sum(slopes, axis=0), 0.0 if floored else dE_dnoise * factor.noise)
+
+        used = np.append(values[:-1], factor.noise) if floored else values
+        return Evidence(factor.misfit, factor.log_det, gradient, used, floored)
+
+    def guesses(self, restarts: int | None, rng: np.random.Generator) -> list[list[Array]]:
+        guesser = Guesser(self.kernel, self.X, self.y)
+        self.powers = guesser.powers
+        return guesser.guesses(restarts, rng)
+
+    def cheaper(self, rng: np.random.Generator) -> Problem:
+        rows = informative_subset(self.X, rng)
+        return (
+            self if len(rows) == self.n else FunctionSpace(self.kernel, self.X[rows], self.y[rows])
+        )
+
+
+def _upper(block: Array) -> Array:
+    block[:, : len(block)] = np.triu(block[:, : len(block)])
+    return block

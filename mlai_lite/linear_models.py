@@ -1,0 +1,232 @@
+"""Models that are linear in their weights, f = Phi w: least squares, and its Bayesian form."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlai_lite import bases
+from mlai_lite.arrays import Array, as_column, as_positive, check_same_rows, check_size
+from mlai_lite.gaussian import (
+    EPSILON,
+    Random,
+    Regression,
+    as_sample_count,
+    log_density,
+    regress,
+    row_norms2,
+    standard_normal,
+    triangle,
+)
+from mlai_lite.model import Input, Model, derived
+from mlai_lite.optimize import Evidence, Problem, optimize
+
+MAX_CONDITION = 1e11  # leaves about five correct digits; NIST's hardest set, Filip, needs 5e9
+
+
+def _as_row_weights(s: Any, name: str) -> Array:
+    s = as_column(s, name)
+    if s.min() < 0 or s.max() == 0:
+        raise ValueError(f"{name} must weight each row by 0 or more, and some row by more than 0.")
+    return s
+
+
+class BasisModel(Model):
+    """What the linear models share: a basis, and a Gaussian over its weights w."""
+
+    basis = Input(bases.as_basis)
+    s = Input(_as_row_weights, default=lambda model: model._equal_weights)
+
+    @derived
+    def Phi(self) -> Array:
+        """The basis at the training inputs, (n, p)."""
+        Phi = self.basis.Phi(self.X)
+        if self.X.any() and not Phi.any():
+            raise ValueError(f"Every basis function is zero at every point. {bases.RESCALE}")
+        return Phi
+
+    @derived
+    def _equal_weights(self) -> Array:
+        return np.ones_like(self.y)
+
+    @derived
+    def _weights(self) -> Regression:
+        raise NotImplementedError
+
+    def _identified(self, weights: Regression) -> Regression:
+        """Return the weights, unless rounding error would decide them instead of the data."""
+        R = weights.R
+        with np.errstate(all="ignore"):
+            # Columns are scaled to unit length first, so that their units do not count.
+            condition = np.sqrt(row_norms2(R.T).T @ row_norms2(weights.root)).item()
+        if R.diagonal().all() and condition < MAX_CONDITION:
+            return weights
+        distinct = len(np.unique(self.X, axis=0))
+        raise ValueError(
+            f"The data cannot identify {len(R)} weights: on these {distinct:,} distinct points, "
+            f"some basis functions are combinations of the others. {bases.RESCALE} "
+            "Otherwise use fewer basis functions, or a prior on them (BLM)."
+        )
+
+    def _log_likelihood(self, misfit: float, sigma2: float, log_det: float = 0.0) -> float:
+        """Row i has noise variance sigma2 / sᵢ, and a row of weight zero is not data."""
+        s = self.s[self.s > 0]
+        return log_density(misfit, log_det + len(s) * np.log(sigma2) - np.log(s).sum(), len(s))
+
+    def _check(self) -> None:
+        super()._check()
+        if (s := vars(self).get("s")) is not None:
+            check_same_rows(y=self.y, s=s)
+        p = self.basis.number
+        check_size(p, p, "This basis", "Use fewer basis functions, or a GP.")
+
+
+class LM(BasisModel):
+    """Least squares: w_star minimises Σ sᵢ (yᵢ - φᵢᵀw)², where s weights the rows."""
+
+    def __init__(
+        self, X: ArrayLike, y: ArrayLike, basis: bases.basis, s: ArrayLike | None = None
+    ) -> None:
+        self.X, self.y, self.basis, self.s = X, y, basis, s
+        self._check()
+
+    @derived
+    def _weights(self) -> Regression:
+        return self._identified(regress(self.Phi, self.y, self.s))
+
+    @property
+    def w_star(self) -> Array:
+        """The best weights, (p, 1)."""
+        return self._weights.mean
+
+    @derived
+    def sigma2(self) -> float:
+        """The maximum likelihood noise variance, for a row of weight 1."""
+        return self._weights.misfit / int(np.count_nonzero(self.s))
+
+    def objective(self) -> float:
+        """The weighted sum of squared errors."""
+        return self._weights.misfit
+
+    def log_likelihood(self) -> float:
+        """log p(y | w_star, sigma2), which is infinite for a perfect fit."""
+        if self.sigma2 == 0:
+            return np.inf
+        return self._log_likelihood(self._weights.misfit / self.sigma2, self.sigma2)
+
+    def predict(
+        self, X: ArrayLike, full_cov: bool = False, noise: bool = False
+    ) -> tuple[Array, None]:
+        """Return the curve at X, (m, 1), and None: a single curve has no variance."""
+        return self.basis.Phi(self._test_inputs(X)) @ self.w_star, None
+
+
+class BLM(BasisModel):
+    """Bayesian linear model: w ~ N(0, alpha I), and yᵢ ~ N(φᵢᵀw, sigma2 / sᵢ).
+
+    C_w = (Φᵀ diag(s) Φ / sigma2 + I / alpha)⁻¹ and mu_w = C_w Φᵀ diag(s) y / sigma2.
+    """
+
+    alpha = Input(as_positive)
+    sigma2 = Input(as_positive)
+    _parameter_groups = (("prior", ("alpha",)), ("noise", ("sigma2",)))
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        basis: bases.basis,
+        alpha: float = 1.0,
+        sigma2: float = 1.0,
+        s: ArrayLike | None = None,
+    ) -> None:
+        self.X, self.y, self.basis, self.s = X, y, basis, s
+        self.alpha, self.sigma2 = alpha, sigma2
+        self._check()
+
+    @derived
+    def _weights(self) -> Regression:
+        return self._identified(regress(self.Phi, self.y, self.s / self.sigma2, self.alpha))
+
+    @property
+    def mu_w(self) -> Array:
+        """The posterior mean of the weights, (p, 1)."""
+        return self._weights.mean
+
+    @derived
+    def C_w(self) -> Array:
+        """The posterior covariance of the weights, (p, p)."""
+        return self._weights.root @ self._weights.root.T
+
+    def fit(self) -> Self:
+        self.mu_w  # noqa: B018 (reading it solves)
+        return self
+
+    def log_likelihood(self) -> float:
+        """The log marginal likelihood, log N(y | 0, alpha ΦΦᵀ + sigma2 diag(1 / s))."""
+        log_det = self._weights.log_det_precision + self.basis.number * np.log(self.alpha)
+        return self._log_likelihood(self._weights.misfit, self.sigma2, log_det)
+
+    def predict(
+        self, X: ArrayLike, full_cov: bool = False, noise: bool = False
+    ) -> tuple[Array, Array]:
+        """Return the mean Φ mu_w and the variance diag(Φ C_w Φᵀ) of f at X, each (m, 1).
+
+        `full_cov` gives the whole (m, m) covariance. `noise` adds sigma2, to describe a new y.
+        """
+        Phi = self.basis.Phi(self._test_inputs(X, full_cov))
+        weights, sigma2 = self._weights, self.sigma2 if noise else 0.0
+        if not full_cov:
+            return Phi @ weights.mean, weights.variance(Phi) + sigma2
+        root = Phi @ weights.root
+        covariance = root @ root.T
+        covariance.flat[:: len(Phi) + 1] += sigma2
+        return Phi @ weights.mean, covariance
+
+    def sample(self, X: ArrayLike, number: int = 1, rng: Random = None) -> Array:
+        """Return posterior draws of f at X, (m, number), by drawing the weights."""
+        Phi = self.basis.Phi(self._test_inputs(X))
+        z = standard_normal(self.basis.number, as_sample_count(number, max(Phi.shape)), rng)
+        return Phi @ (self.mu_w + self._weights.root @ z)
+
+    def optimize(
+        self, restarts: int | None = None, fixed: str | None = None, max_iterations: int = 1000
+    ) -> Self:
+        """Maximise the marginal likelihood over alpha and sigma2. See `GP.optimize`."""
+        optimize(self, _WeightSpace(self), restarts, fixed, max_iterations)
+        return self
+
+
+class _WeightSpace(Problem):
+    """The marginal likelihood of a BLM, as a function of [alpha, sigma2]."""
+
+    def __init__(self, model: BLM) -> None:
+        self.p = model.basis.number
+        self.n = int(np.count_nonzero(model.s))
+        # p + 1 rows with the same sums of squares stand in for the n rows of data.
+        T = triangle(model.Phi, model.y, model.s, np.zeros((self.p + 1, self.p + 1)))
+        self.Phi, self.y = T[:, :-1], T[:, -1:]
+        self.size = float(np.sum(self.y**2)) / self.n or 1.0
+        self.powers = np.ones(2)
+
+    def evidence(self, values: Array) -> Evidence:
+        alpha, sigma2 = values
+        floored = sigma2 < (floor := (100 * EPSILON) ** 2 * self.n * self.size)
+        sigma2 = max(sigma2, floor)
+        weights = regress(self.Phi, self.y, 1 / sigma2, alpha)
+        log_det = weights.log_det_precision + self.p * np.log(alpha) + self.n * np.log(sigma2)
+
+        def gradient() -> Array:
+            determined = self.p - np.sum(weights.root**2) / alpha  # how many weights the data fix
+            prior_misfit = np.sum(weights.mean**2) / alpha
+            noise_slope = 0 if floored else self.n - determined - (weights.misfit - prior_misfit)
+            return np.array([determined - prior_misfit, noise_slope]) / 2
+
+        return Evidence(weights.misfit, log_det, gradient, np.array([alpha, sigma2]), floored)
+
+    def guesses(self, restarts: int | None, rng: np.random.Generator) -> list[list[Array]]:
+        # Each singular value of Phi is an alpha at which one more direction starts to matter.
+        gains = np.linalg.svd(self.Phi, compute_uv=False) ** 2 / self.n
+        weakest = max(gains[min(self.n, self.p) - 1], EPSILON**2 * gains[0])
+        alphas = self.size / np.geomspace(gains[0] or 1.0, weakest or 1.0, restarts or 4)
+        return [[np.array([a, self.size * 10.0**-e]) for e in (0, 2, 4, 6)] for a in alphas]

@@ -1,0 +1,154 @@
+"""What all models share: checked inputs, and results that are never out of date."""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, Self, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlai_lite.arrays import Array, as_column, as_inputs, check_same_rows, check_size, read_only
+from mlai_lite.gaussian import Random
+from mlai_lite.parameters import Group, Parameterised
+
+T = TypeVar("T")
+
+
+class Input(Generic[T]):
+    """An attribute that may be assigned. `convert(value, name)` checks and copies what arrives.
+
+    With `default`, the value None stands for `default(model)`, which follows the data.
+    """
+
+    def __init__(
+        self, convert: Callable[[Any, str], T], default: Callable[[Any], T] | None = None
+    ) -> None:
+        self.convert, self.default = convert, default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, model: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, model: "Model", owner: type) -> T: ...
+    def __get__(self, model: Any, owner: type) -> Any:
+        if model is None:
+            return self
+        value = model.__dict__[self.name]
+        return self.default(model) if value is None and self.default else value
+
+    def __set__(self, model: "Model", value: Any) -> None:
+        defaulted = value is None and self.default
+        model.__dict__[self.name] = None if defaulted else self.convert(value, self.name)
+
+
+class derived(Generic[T]):  # noqa: N801 (it is used like `property`)
+    """A read-only attribute, computed when first read and again after any change to the model."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+        self.__doc__ = compute.__doc__
+
+    @overload
+    def __get__(self, model: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, model: "Model", owner: type) -> T: ...
+    def __get__(self, model: Any, owner: type) -> Any:
+        if model is None:
+            return self
+        results = model._current_results()
+        if self not in results:
+            if not results:
+                model._check()
+            value = self.compute(model)
+            results[self] = read_only(value) if isinstance(value, np.ndarray) else value
+        return results[self]
+
+
+class Model(Parameterised):
+    """A regression of y, shape (n, 1), on X, shape (n, d)."""
+
+    X = Input(as_inputs)
+    y = Input(as_column)
+
+    _parameter_groups: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    _cache: tuple[object, dict[object, Any]] | None = None
+
+    def fit(self) -> Self:
+        """Solve now, and return the model. Reading any result does the same if it is needed."""
+        self.objective()
+        return self
+
+    def objective(self) -> float:
+        """What `fit` or `optimize` minimises."""
+        return -self.log_likelihood()
+
+    def log_likelihood(self) -> float:
+        """The log density of y."""
+        raise NotImplementedError
+
+    def predict(
+        self, X: ArrayLike, full_cov: bool = False, noise: bool = False
+    ) -> tuple[Array, Array | None]:
+        """Return the mean and variance of f at X, each (m, 1)."""
+        raise NotImplementedError
+
+    def sample(self, X: ArrayLike, number: int = 1, rng: Random = None) -> Array:
+        """Return draws of f at X, shape (m, number)."""
+        raise TypeError(
+            f"{type(self).__name__} fits one curve, so it has no distribution to sample. "
+            "Use predict(), or a Bayesian model such as BLM or BLML."
+        )
+
+    def _test_inputs(self, X: ArrayLike, joint: bool = False) -> Array:
+        X = as_inputs(X, columns=self.X.shape[1])
+        if joint:
+            remedy = "Use fewer points, or predict() without full_cov, which has no such limit."
+            check_size(len(X), len(X), "The joint covariance", remedy)
+        return X
+
+    def _check(self) -> None:
+        check_same_rows(X=self.X, y=self.y)
+
+    def _groups(self) -> Iterator[Group]:
+        return (Group(name, self, keys) for name, keys in self._parameter_groups)
+
+    def _heading(self) -> str:
+        return f"{type(self).__name__} on {len(self.X):,} points"
+
+    def _state_of_parts(self) -> object:
+        """The state of whatever can change without an assignment to the model: its kernel."""
+        return None
+
+    def _current_results(self) -> dict[object, Any]:
+        state = self._state_of_parts()
+        if self._cache is None or self._cache[0] != state:
+            self.__dict__["_cache"] = cache = (state, {})  # type: ignore[var-annotated]
+            return cache[1]
+        return self._cache[1]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in _assignable(type(self)):
+            cause = "is a result" if hasattr(type(self), name) else "does not exist"
+            raise AttributeError(
+                f"{type(self).__name__}.{name} {cause}, so it cannot be set. You can set "
+                f"{', '.join(_assignable(type(self)))}, or a parameter as model['name'] = value. "
+                "(A subclass adds a setting by giving it a default in the class body.)"
+            )
+        super().__setattr__(name, value)
+        self.__dict__["_cache"] = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_cache"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():  # so that even a shallow copy has its own kernel
+            setattr(self, name, value)
+
+
+@functools.cache
+def _assignable(kind: type) -> tuple[str, ...]:
+    """The inputs of a class, and any plain settings that a subclass declares."""
+    members = {name: getattr(kind, name) for name in dir(kind) if not name.startswith("_")}
+    return tuple(n for n, m in members.items() if isinstance(m, Input) or not hasattr(m, "__get__"))
