@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import matplotlib as mpl
 import matplotlib.pyplot as plt
 from matplotlib._pylab_helpers import Gcf
-from matplotlib.backend_bases import FigureManagerBase
+from matplotlib.backend_bases import FigureCanvasBase, FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from threadpoolctl import ThreadpoolController
@@ -24,10 +25,12 @@ class Drawing:
     shape: tuple[int, int]
     figsize: Size
 
-    def blank(self) -> tuple[Figure, Any]:
+    def blank(
+        self, canvas: type[FigureCanvasBase] = FigureCanvasAgg, dpi: float | None = None
+    ) -> tuple[Figure, Any]:
         """Return an empty figure, and what `draw` takes as `ax`."""
-        figure = Figure(figsize=self.figsize, layout="constrained")
-        FigureManagerBase(FigureCanvasAgg(figure), num=1)
+        figure = Figure(figsize=self.figsize, dpi=dpi, layout="constrained")
+        FigureManagerBase(canvas(figure), num=1)
         return figure, figure.subplots(*self.shape)
 
     def paint(self, figure: Figure, ax: Any, values: Mapping[str, Any]) -> None:
@@ -42,6 +45,24 @@ class Drawing:
         self.paint(figure, ax, values)
         figure.canvas.manager = None
         return figure
+
+
+def current_style() -> dict[Any, Any]:
+    """Return matplotlib's settings, all but the backend."""
+    style = dict(dict.items(mpl.rcParams))
+    del style["backend"]
+    return style
+
+
+@contextmanager
+def styled(style: Mapping[Any, Any]) -> Iterator[None]:
+    """Do what `rc_context` does, without checking every setting again in each frame."""
+    before = current_style()
+    dict.update(mpl.rcParams, style)
+    try:
+        yield
+    finally:
+        dict.update(mpl.rcParams, before)
 
 
 @cache

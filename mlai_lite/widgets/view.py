@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 
 from mlai_lite import plot
 from mlai_lite.widgets import still
-from mlai_lite.widgets.canvas import Canvas
+from mlai_lite.widgets.frames.canvas import Canvas
 from mlai_lite.widgets.controls import Control, Sweep, sweep
-from mlai_lite.widgets.drawing import Drawing, Size
+from mlai_lite.widgets.drawing import Drawing, Size, current_style, styled
 from mlai_lite.widgets.lifetime import made_here, soon
 from mlai_lite.widgets.player import Player, row
 from mlai_lite.widgets.touch import Touch
@@ -57,6 +57,7 @@ class View(Player):
         super().__init__(controls, width, description)
         self._drawing = drawing
         self._canvas: Canvas | None = None
+        self._style = current_style()
         self._initial = self.values
         self._touch = Touch(controls)
         panels = drawing.shape[0] * drawing.shape[1]
@@ -91,12 +92,15 @@ class View(Player):
         super().close()
 
     def _draw(self) -> None:
-        self._canvas = self._canvas or Canvas(self._drawing)
-        self.picture.svg = self._canvas.frame(self.values)
-        self.picture.regions = self._touch.regions(self._canvas.panels)
+        with styled(self._style):
+            self._canvas = self._canvas or Canvas(self._drawing)
+            with self._canvas.frame(self.values) as svg:
+                self.picture.svg = svg
+                self.picture.regions = self._touch.regions(self._canvas.panels)
 
     def _still(self) -> tuple[str, bytes]:
-        return "image/png", still.small_png(self.figure())
+        with styled(self._style):
+            return "image/png", still.small_png(self.figure())
 
     def _touched(self, picture: Any, event: Mapping[str, Any], buffers: Any) -> None:
         picture.send("received")
@@ -127,7 +131,7 @@ class View(Player):
 
 
 def unused(path: Path) -> Path:
-    """Return `path`, or if that is taken, the first free one of "name (2)", "name (3)" and so on."""
+    """Return `path`, or if that is taken, the first free one of "name (2)", "name (3)"..."""
     path = path.expanduser().with_suffix(path.suffix or ".svg")
     numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
     return next(name for name in itertools.chain([path], numbered) if not os.path.lexists(name))
