@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 from matplotlib._pylab_helpers import Gcf
-from matplotlib.backend_bases import FigureCanvasBase, FigureManagerBase
+from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from threadpoolctl import ThreadpoolController
@@ -25,12 +25,10 @@ class Drawing:
     shape: tuple[int, int]
     figsize: Size
 
-    def blank(
-        self, canvas: type[FigureCanvasBase] = FigureCanvasAgg, dpi: float | None = None
-    ) -> tuple[Figure, Any]:
+    def blank(self) -> tuple[Figure, Any]:
         """Return an empty figure, and what `draw` takes as `ax`."""
-        figure = Figure(figsize=self.figsize, dpi=dpi, layout="constrained")
-        FigureManagerBase(canvas(figure), num=1)
+        figure = Figure(figsize=self.figsize, layout="constrained")
+        FigureManagerBase(FigureCanvasAgg(figure), num=1)
         return figure, figure.subplots(*self.shape)
 
     def paint(self, figure: Figure, ax: Any, values: Mapping[str, Any]) -> None:

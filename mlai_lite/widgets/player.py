@@ -1,8 +1,8 @@
 """Controls above a picture that follows them."""
 
 import contextlib
-import inspect
 import io
+import itertools
 import traceback
 import uuid
 from collections.abc import Mapping
@@ -12,6 +12,7 @@ import ipywidgets
 
 from mlai_lite.widgets import still
 from mlai_lite.widgets.controls import Control, checked, read
+from mlai_lite.widgets.drawing import Drawing
 from mlai_lite.widgets.labels import label_for
 from mlai_lite.widgets.lifetime import made_here, soon
 from mlai_lite.widgets.picture import Picture
@@ -66,9 +67,12 @@ class Player(ipywidgets.VBox):  # type: ignore[misc]
     def close(self) -> None:
         """Stop following the controls, and leave the browser."""
         if self.comm is not None:
-            for control in getattr(self, "controls", {}).values():
-                with contextlib.suppress(ValueError):
+            for control in self.controls.values():
+                with contextlib.suppress(ValueError):  # It serves as two of the controls.
                     control.unobserve(self._changed, "value")
+            # Jupyter's Out[] keeps every view that a cell has ended with, so keep little.
+            self.picture.close()
+            self.picture.svg, self._stale = "", True
         super().close()
 
     def __repr__(self) -> str:
@@ -130,10 +134,9 @@ def row(css_class: str, *children: Any) -> Any:
 
 
 def describe(error: Exception) -> str:
-    """Return an error's message, with the line of the reader's code that led to it."""
+    """Return an error's message, with the line of `draw` that led to it."""
     message = "".join(traceback.format_exception_only(error)).strip()
-    ours = inspect.getfile(Player).removesuffix("player.py")
-    for call in traceback.extract_tb(error.__traceback__):
-        if not call.filename.startswith(ours):
+    for caller, call in itertools.pairwise(traceback.extract_tb(error.__traceback__)):
+        if caller.name == Drawing.paint.__name__ and call.line and call.name != "__exit__":
             return f"{message}\nin {call.name}, line {call.lineno}: {call.line}"
     return message

@@ -18,6 +18,7 @@ class Pointer(ipywidgets.HBox, ipywidgets.ValueWidget):  # type: ignore[misc]
 
     takes_clicks = True  # Whether a press away from every handle means something.
     only_y = False
+    value: Any
 
     def __init__(self, value: Any, panel: int, instructions: str) -> None:
         super().__init__([made_here(ipywidgets.Label(instructions))], value=value)
@@ -57,7 +58,7 @@ class Points(Pointer):
         return rows
 
     def press(self, place: Place) -> int:
-        self.value = np.vstack([self.value, place])
+        self.value = np.vstack([self.value, np.array(place)])
         return len(self.value) - 1
 
     def move(self, index: int, place: Place) -> None:

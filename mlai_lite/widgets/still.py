@@ -52,4 +52,4 @@ def show(widget: Any, name: str, mime: str, image: bytes, width: int, descriptio
     display(bundle, metadata={mime: {"width": width}}, raw=True)
     if widget.comm is not None:
         live = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-        display({WIDGET: live}, raw=True)
+        display({WIDGET: live, "text/html": ""}, raw=True)

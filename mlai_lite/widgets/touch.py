@@ -19,7 +19,7 @@ class Panel:
     def __init__(self, ax: Axes) -> None:
         width, height = ax.get_figure(root=True).bbox.size  # type: ignore[union-attr]
         to_fractions = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
-        self.to_place = (ax.transData + to_fractions).frozen()
+        self.to_place: Any = (ax.transData + to_fractions).frozen()
         corners = to_fractions.transform(ax.bbox.get_points())
         self.top_left, self.bottom_right = corners.min(axis=0), corners.max(axis=0)
 

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 
 from mlai_lite import plot
 from mlai_lite.widgets import still
-from mlai_lite.widgets.frames.canvas import Canvas
 from mlai_lite.widgets.controls import Control, Sweep, sweep
 from mlai_lite.widgets.drawing import Drawing, Size, current_style, styled
+from mlai_lite.widgets.frames.canvas import Canvas
 from mlai_lite.widgets.lifetime import made_here, soon
 from mlai_lite.widgets.player import Player, row
 from mlai_lite.widgets.touch import Touch

@@ -25,7 +25,8 @@ class QuickAxis:
         self._fingerprint = fingerprint(axis)
         self._this_frame = Memory(size=16)
         self._memory = memory if self._fingerprint else self._this_frame
-        self._placed_at, self._ticks = None, []
+        self._placed_at = None
+        self._ticks: list[Any] = []
         axis.draw = self.draw
         axis.get_tightbbox = self.measure
         axis._update_ticks = self.ticks

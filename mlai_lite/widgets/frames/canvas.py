@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import QuadMesh
 
 from mlai_lite.widgets.drawing import Drawing
@@ -25,14 +24,14 @@ class Canvas:
 
     def __init__(self, drawing: Drawing) -> None:
         self._drawing = drawing
-        self.figure, self._ax = drawing.blank(Measurer, dpi=72)  # SVG counts in points.
+        self.figure, self._ax = drawing.blank()
         self.panels: list[Axes] = list(np.ravel(self._ax))
         self._blank = Checkpoint(self.figure)
         self._memory = Memory(size=96)
 
     @contextmanager
     def frame(self, values: Mapping[str, Any]) -> Iterator[str]:
-        """Give the picture at these values as SVG text. The figure holds it until the block ends."""
+        """Give the picture at these values as SVG. The figure holds it until the block ends."""
         # Artists that live through a garbage collection soon bring on a full one, which takes
         # longer than many frames. So none happens until this frame's artists are gone.
         collecting = gc.isenabled()
@@ -46,10 +45,11 @@ class Canvas:
 
     def _render(self, values: Mapping[str, Any]) -> str:
         self._drawing.paint(self.figure, self._ax, values)
-        self.figure.dpi = 72
+        self.figure.dpi = 72  # SVG counts in points.
         for number, ax in enumerate(_with_insets(self.figure.axes)):
             self._hasten(ax, number)
         renderer = Renderer(self.figure)
+        self.figure._get_renderer = lambda: renderer  # type: ignore[attr-defined]
         lay_out(self.figure, renderer, self._memory)
         self.figure.draw(renderer.mixed())
         return renderer.document()
@@ -66,15 +66,14 @@ class Canvas:
         for artist in inside:
             artist.set_in_layout(False)
         for collection in ax.collections:
-            if isinstance(collection, QuadMesh) or len(collection.get_offsets()) > MOST_SHAPES:
+            if _shapes(collection) > MOST_SHAPES:
                 collection.set_rasterized(True)
 
 
-class Measurer(FigureCanvasBase):
-    """A canvas that measures text as the frames will draw it."""
-
-    def get_renderer(self) -> Renderer:
-        return Renderer(self.figure)
+def _shapes(collection: Any) -> int:
+    if isinstance(collection, QuadMesh):
+        return int(np.prod(np.shape(collection.get_coordinates())[:2]))
+    return len(collection.get_offsets())
 
 
 def _with_insets(axes: list[Any]) -> Iterator[Any]:

@@ -1,5 +1,8 @@
 """Matplotlib's SVG renderer, with quicker text, markers and images."""
 
+# Matplotlib's SVG backend has no annotations.
+# mypy: allow-untyped-calls
+
 import io
 from functools import lru_cache
 from typing import Any
@@ -62,7 +65,15 @@ class Renderer(RendererSVG):
         return _text_size(s, prop.copy(), ismath)
 
     def _draw_text_as_path(
-        self, gc: Any, x: float, y: float, s: str, prop: Any, angle: float, ismath: Any, mtext: Any
+        self,
+        gc: Any,
+        x: float,
+        y: float,
+        s: str,
+        prop: Any,
+        angle: float,
+        ismath: Any,
+        mtext: Any = None,
     ) -> None:
         scale = prop.get_size_in_points() / text_to_path.FONT_SCALE
         opacity = gc.get_alpha() if gc.get_forced_alpha() else gc.get_rgb()[3]
@@ -76,16 +87,15 @@ class Renderer(RendererSVG):
     def draw_markers(
         self, gc: Any, marker: Path, marker_trans: Any, path: Any, trans: Any, face: Any = None
     ) -> None:
-        svg: Any = self  # For matplotlib's private methods, which have no annotations.
         places = trans.transform(path.vertices) * (1, -1) + (0, self.height)
         places = places[(np.abs(places) < 1e6).all(axis=1)]
         if not len(places):
             return
         name = self._make_id("m", None)
-        shape = svg._convert_path(marker, marker_trans + Affine2D().scale(1, -1), simplify=False)
-        self.writer.start("g", **svg._get_clip_attrs(gc))
+        shape = self._convert_path(marker, marker_trans + Affine2D().scale(1, -1), simplify=False)
+        self.writer.start("g", **self._get_clip_attrs(gc))
         self.insert(
-            f'<defs><path id="{name}" d="{shape}" style="{svg._get_style(gc, face)}"/></defs>\n'
+            f'<defs><path id="{name}" d="{shape}" style="{self._get_style(gc, face)}"/></defs>\n'
             + "".join(
                 f'<use xlink:href="#{name}" x="{x:.2f}" y="{y:.2f}"/>' for x, y in places.tolist()
             )
@@ -103,12 +113,13 @@ class Renderer(RendererSVG):
             transform = Affine2D().scale(1 / width, 1 / height) + transform
             style = f"image-rendering:pixelated;opacity:{gc.get_alpha():g}"
         to_page = transform + Affine2D().translate(x, y).scale(1, -1).translate(0, self.height)
+        matrix = " ".join(f"{entry:g}" for entry in to_page.get_matrix()[:2].T.flat)
         png = io.BytesIO()
         Image.fromarray(im).save(png, format="png", compress_level=1)
-        self.writer.start("g", **self._get_clip_attrs(gc))  # type: ignore[attr-defined]
+        self.writer.start("g", **self._get_clip_attrs(gc))
         self.insert(
             f'<image width="{width}" height="{height}" style="{style}" '
-            f'transform="matrix({" ".join(f"{entry:g}" for entry in to_page.get_matrix()[:2].T.flat)})" '
+            f'transform="matrix({matrix})" '
             f'xlink:href="{data_url("image/png", png.getvalue())}"/>\n'
         )
         self.writer.end("g")
@@ -124,4 +135,4 @@ def _outline(text: str, font: FontProperties, ismath: Any) -> str:
     """Return the shapes of a line of text as one SVG path, 100 units to the em."""
     vertices, codes = text_to_path.get_text_path(font, text, ismath)
     path = Path(np.round(np.reshape(vertices, (-1, 2)), 1), codes)
-    return RendererSVG._convert_path(None, path).replace("\n", "")  # type: ignore
+    return RendererSVG._convert_path(None, path).replace("\n", "")  # type: ignore[arg-type]

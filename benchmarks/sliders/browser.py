@@ -1,0 +1,136 @@
+"""Time a slider in JupyterLab in Chromium, from input to pixels, beside `interact` and ipympl."""
+
+import inspect
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.sliders import picture
+from tests import live_lab
+
+KEY_PRESSES = 20
+DRAG_SECONDS = 4
+
+SETUP = inspect.getsource(picture) + "\nimport ipywidgets, matplotlib.pyplot as plt"
+CONTENDERS = {
+    "`explore`": """
+from mlai_lite import widgets
+plot.use_style()
+widgets.explore(draw, step=widgets.slider(0, 0, 100))
+""",
+    "`interact`, inline retina figure": """
+%matplotlib inline
+%config InlineBackend.figure_format = "retina"
+plot.use_style()
+
+@ipywidgets.interact(step=ipywidgets.IntSlider(0, 0, 100))
+def show(step):
+    draw(plt.subplots()[1], step)
+    plt.show()
+""",
+    "ipympl, keeping its axes": """
+%matplotlib widget
+plot.use_style()
+with plt.ioff():
+    figure, ax = plt.subplots()
+slider = ipywidgets.IntSlider(0, 0, 100)
+
+def update(change=None):
+    for artist in [*ax.lines, *ax.collections]:
+        artist.remove()
+    draw(ax, slider.value)
+    figure.canvas.draw_idle()
+
+slider.observe(update, "value")
+update()
+ipywidgets.VBox([slider, figure.canvas])
+""",
+}
+
+# At every screen refresh, read which step the picture shows from the colour of its background.
+WATCH = """() => {
+    const probe = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+    const pictures = ".jp-OutputArea :is(img:not(.mlai-still), canvas)";
+    window.watch = {frames: [], blanks: 0, input: 0, step: null};
+    for (const type of ["keydown", "pointermove"])
+        addEventListener(type, (event) => (watch.input = event.timeStamp), true);
+    let source;
+    (function look() {
+        requestAnimationFrame(look);
+        const picture = document.querySelector(pictures);
+        const isImage = picture?.tagName == "IMG";
+        if (!picture?.width || (isImage && !picture.complete)) return (watch.blanks += 1);
+        if (isImage && picture.src == source) return;
+        source = picture.src;
+        probe.drawImage(picture, -0.6 * 200, -0.2 * 100, 200, 100);
+        const step = 255 - probe.getImageData(0, 0, 1, 1).data[0];
+        if (step !== watch.step) watch.frames.push(performance.now());
+        watch.step = step;
+    })();
+}"""
+
+
+def wait_for(page, step):
+    """Return the milliseconds from the last input until the picture shows `step`."""
+    page.wait_for_function("step => watch.step === step", arg=step)
+    return page.evaluate("watch.frames.at(-1) - watch.input")
+
+
+def measure(page):
+    """Return ms a step, frames a second in a drag, blank frames, and ms to settle afterwards."""
+    live_lab.run_cell(page, 0)
+    cell = live_lab.run_cell(page, 1)
+    handle = cell.locator(".noUi-handle")
+    handle.focus()
+    page.wait_for_timeout(3000)
+    page.evaluate(WATCH)
+    wait_for(page, 0)
+    delays = []
+    for step in range(1, KEY_PRESSES + 1):
+        page.keyboard.press("ArrowRight")
+        delays.append(wait_for(page, step))
+        page.wait_for_timeout(200)
+
+    track = cell.locator(".noUi-base").bounding_box()
+    handle.hover()
+    page.mouse.down()
+    page.evaluate("Object.assign(watch, {frames: [], blanks: 0})")
+    start = time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < DRAG_SECONDS:
+        along = 0.2 + 0.7 * abs((elapsed + 1) % 2 - 1)  # There and back every two seconds.
+        page.mouse.move(track["x"] + along * track["width"], track["y"])
+    frames, blanks = page.evaluate("[watch.frames.length, watch.blanks]")
+    page.mouse.move(track["x"] + track["width"] + 20, track["y"])
+    page.mouse.up()
+    return median(delays), frames / elapsed, blanks, wait_for(page, 100)
+
+
+def main():
+    chromium = shutil.which("chromium") or sys.exit("This benchmark needs chromium on the PATH.")
+    results = {}
+    with (
+        tempfile.TemporaryDirectory() as root,
+        live_lab.serve(Path(root)) as lab,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=chromium)
+        for number, (name, code) in enumerate(CONTENDERS.items()):
+            page = lab.open(browser, f"{number}.ipynb", [SETUP, code.strip()])
+            page.add_style_tag(content=".jp-Cell-inputWrapper {display: none}")
+            results[name] = measure(page)
+            page.close()
+
+    print("| In JupyterLab | ms a step | Frames/s in a drag | Blank frames | ms to settle |")
+    print("|---|--:|--:|--:|--:|")
+    for name, (delay, rate, blanks, settle) in results.items():
+        print(f"| {name} | {delay:.0f} | {rate:.1f} | {blanks} | {settle:.0f} |")
+    ours, interact, _ = results.values()
+    print(
+        f"\nBeside `interact`, `explore` is {interact[0] / ours[0]:.1f}× as quick from input to "
+        f"pixels, and shows {ours[1] / interact[1]:.1f}× the frames.\n"
+    )

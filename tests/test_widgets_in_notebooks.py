@@ -1,0 +1,23 @@
+"""nbval never moves a slider, so this moves every control in every notebook to both ends."""
+
+import pytest
+from notebook_views import moves, views_of
+
+from mlai_lite.course import sources
+from mlai_lite.widgets.pointers import Points
+
+
+@pytest.mark.parametrize("source", sources.find(), ids=lambda source: source.stem)
+def test_every_control_works_at_both_ends(source):
+    with views_of(source) as found:
+        assert found, "every notebook has something to explore"
+        for title, view, first_frame in found:
+            view.set()
+            assert view.frame == first_frame, f"a later cell changes the picture at {title}"
+            for name, control in view.controls.items():
+                frames = {first_frame} | {view.frame for _ in moves(view, name, 2)}
+                assert len(frames) > 1, f"{name} does nothing at {title}"
+                if isinstance(control, Points) and not control.only_y:
+                    start = control.value
+                    for rows in (start[:0], start[:1], start):
+                        view.set(**{name: rows})
