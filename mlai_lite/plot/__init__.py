@@ -4,6 +4,7 @@ Importing this changes no matplotlib setting: `use_style()` opts in. Every helpe
 which defaults to the current axes.
 """
 
+from mlai_lite.plot.animation import write_gif
 from mlai_lite.plot.export import render, write_figure, write_frames
 from mlai_lite.plot.look import (
     BLUE,
@@ -57,4 +58,5 @@ __all__ = [
     "weights",
     "write_figure",
     "write_frames",
+    "write_gif",
 ]

@@ -1,8 +1,12 @@
 """What the drawing helpers share: finding the axes, labelling them and shaping the numbers."""
 
+from contextlib import suppress
+
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from mlai_lite.arrays import Array
 
 Limits = tuple[float, float]
 
@@ -29,11 +33,23 @@ def label_axes(ax: Axes, xlabel: str, ylabel: str) -> None:
         ax.set_ylabel(ylabel)
 
 
-def vectors(**arrays: ArrayLike) -> list[NDArray[np.float64]]:
+def numbers(values: ArrayLike, name: str) -> Array:
+    """Return floats. Unlike a model, a plot accepts NaN and masked values, and leaves gaps."""
+    array = np.ma.asarray(values)
+    if array.dtype.kind in "biufO":
+        with suppress(TypeError, ValueError):
+            return np.asarray(array.astype(float).filled(np.nan))
+    raise TypeError(
+        f"{name} must hold numbers, but has type {array.dtype}. "
+        "Convert text with float, and dates with datasets.decimal_year."
+    )
+
+
+def vectors(**arrays: ArrayLike) -> list[Array]:
     """Flatten rows or columns, which must be of one length."""
     flat = {}
     for name, values in arrays.items():
-        array = np.asarray(values, dtype=float)
+        array = numbers(values, name)
         if np.squeeze(array).ndim > 1 and array.size:
             raise ValueError(
                 f"{name} has shape {array.shape}, but a plot needs one value for each point. "

@@ -4,7 +4,6 @@ import copy
 import io
 import os
 import re
-import uuid
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
+from mlai_lite.atomic import write_whole
 from mlai_lite.plot import page
 from mlai_lite.plot.dark import darken
 
@@ -33,6 +33,8 @@ _SETTINGS: dict[Any, Any] = {
     "svg.image_inline": True,
     "pdf.fonttype": 42,
     "text.usetex": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
 }
 
 # Each is told of every write_figure, which is how `mlai-lite figures` finds a notebook's own files.
@@ -51,7 +53,7 @@ def write_figure(filename: Filename, figure: Figure | None = None, *, dark: bool
     kind = _format(path)
     if figure is None:
         figure = _current_figure()
-    write_bytes(path, render(figure, kind, dark=dark, frame=path.stem[-1].isdigit()))
+    write_whole(path, render(figure, kind, dark=dark, frame=path.stem[-1].isdigit()))
     for listener in listeners:
         listener(path, figure)
 
@@ -69,7 +71,7 @@ def write_frames(
         )
     pictures = render_frames([snapshot(figure) for figure in figures], kinds.pop(), dark=dark)
     for path, picture in zip(paths, pictures, strict=True):
-        write_bytes(path, picture)
+        write_whole(path, picture)
 
 
 def render(figure: Figure, kind: str = "svg", *, dark: bool = False, frame: bool = False) -> bytes:
@@ -110,20 +112,6 @@ def snapshot(figure: Figure) -> Figure:
         for text in twin.findobj(Text):
             text.set_usetex(False)
     return twin
-
-
-def write_bytes(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that it is never seen half written."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _format(path: Path) -> str:

@@ -7,11 +7,11 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.colors import LinearSegmentedColormap
 
-# Okabe and Ito's colour-blind-safe hues, with the blue lifted a little to show on a dark slide.
+# After Okabe and Ito's colour-blind-safe hues: a lighter blue for dark slides, and a redder pink.
 BLUE = "#0b78bd"
 ORANGE = "#d55e00"
 GREEN = "#009e73"
-PINK = "#cc79a7"
+PINK = "#d9739a"
 GOLD = "#e69f00"
 SKY = "#56b4e9"
 GREY = "#858b93"

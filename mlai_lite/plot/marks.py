@@ -9,13 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
-from mlai_lite.plot.axes import Limits, current, label_axes, vectors
+from mlai_lite.plot.axes import Limits, current, label_axes, numbers, vectors
 from mlai_lite.plot.look import BLUE, COLORS, GOLD, INK, PAPER, SIGNED
 
 
@@ -92,7 +91,7 @@ def samples(
     """
     ax = current(ax)
     (x,) = vectors(x=x)
-    paths = np.asarray(paths, dtype=float)
+    paths = numbers(paths, "paths")
     if paths.ndim not in (1, 2) or len(paths) != len(x):
         raise ValueError(
             f"paths has shape {paths.shape}, but x has {len(x)} values. "
@@ -122,12 +121,12 @@ def covariance(
     the size of the darkest entry; fix it to compare pictures, or under a slider.
     """
     ax = current(ax)
-    K = np.asarray(K, dtype=float)
+    K = numbers(K, "K")
     if K.ndim != 2 or not K.size:
         raise ValueError(f"K must be a matrix, such as kernel.K(X), but has shape {K.shape}.")
     if limit is None:
-        limit = float(np.abs(K).max()) or 1.0
-    image = ax.imshow(K, cmap=SIGNED, vmin=-limit, vmax=limit, interpolation="none")
+        limit = float(np.nanmax(np.abs(K))) or 1.0
+    ax.imshow(K, cmap=SIGNED, vmin=-limit, vmax=limit, interpolation="none")
     ax.spines[:].set_visible(True)
     if x is None:
         for axis in (ax.xaxis, ax.yaxis):
@@ -137,7 +136,7 @@ def covariance(
         _tick_with_inputs(ax, x, K.shape)
         label_axes(ax, "x′", "x")
     if colorbar:
-        _colour_bar(ax, image, label, (-limit if K.min() < -0.01 * limit else 0, limit))
+        _colour_bar(ax, label, (-limit if np.nanmin(K) < -0.01 * limit else 0, limit))
 
 
 def _tick_with_inputs(ax: Axes, x: ArrayLike, shape: tuple[int, ...]) -> None:
@@ -157,7 +156,7 @@ def _tick_with_inputs(ax: Axes, x: ArrayLike, shape: tuple[int, ...]) -> None:
     ax.set_yticks(places, labels)
 
 
-def _colour_bar(ax: Axes, image: AxesImage, label: str, limits: Limits) -> None:
+def _colour_bar(ax: Axes, label: str, limits: Limits) -> None:
     """Hang a scale beside the image without moving it, so that frames line up.
 
     A strip of image costs a small part of what `figure.colorbar` does, and its axes can be reused.
@@ -170,8 +169,9 @@ def _colour_bar(ax: Axes, image: AxesImage, label: str, limits: Limits) -> None:
     strip = np.linspace(*limits, 128)[:, None]
     bar.imshow(
         strip,
-        cmap=image.cmap,
-        norm=image.norm,
+        cmap=SIGNED,
+        vmin=-limits[1],
+        vmax=limits[1],
         extent=(0, 1, *limits),
         origin="lower",
         aspect="auto",
@@ -226,9 +226,13 @@ def weights(
 
 def _twin(ax: Axes) -> Axes:
     """Return the axes for the weights, made once only: new axes cost more than a whole frame."""
-    for other in ax.get_shared_x_axes().get_siblings(ax):
+    for other in ax.figure.axes:
         same_panel = other.get_subplotspec() == ax.get_subplotspec()
-        if other.get_label() == "_weights" and same_panel and other in ax.figure.axes:
+        if (
+            other.get_label() == "_weights"
+            and same_panel
+            and other.get_shared_x_axes().joined(ax, other)
+        ):
             return other
     was_current = ax.figure.gca()
     twin = ax.twinx()

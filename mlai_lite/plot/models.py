@@ -1,38 +1,18 @@
 """Drawing the course's objects: models, kernels and bases with one input."""
 
-from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.typing import ColorType
-from numpy.typing import NDArray
 
+from mlai_lite import bases
+from mlai_lite.arrays import Array
+from mlai_lite.kernels import Kernel
+from mlai_lite.model import Model
 from mlai_lite.plot import marks
 from mlai_lite.plot.axes import Limits, current, label_axes
 from mlai_lite.plot.look import BLUE, GREY
-
-Array = NDArray[np.float64]
-
-
-class Model(Protocol):
-    @property
-    def X(self) -> Array: ...
-    @property
-    def y(self) -> Array: ...
-    def predict(self, X: Array, /, *, noise: bool = ...) -> tuple[Array, Array | None]: ...
-
-
-class Kernel(Protocol):
-    @property
-    def parameters(self) -> Mapping[str, Any]: ...
-    def K(self, X: Array, X2: Array, /) -> Array: ...
-
-
-class Basis(Protocol):
-    @property
-    def data_limits(self) -> Limits: ...
-    def Phi(self, X: Array, /) -> Array: ...
 
 
 def _grid(ax: Axes, xlim: Limits | None, default: Limits, points: int) -> Array:
@@ -117,7 +97,7 @@ def kernel(
 
 
 def basis(
-    b: Basis,
+    b: bases.basis,
     ax: Axes | None = None,
     *,
     xlim: Limits | None = None,
@@ -126,6 +106,6 @@ def basis(
 ) -> None:
     """Draw each basis function, by default across its data limits. Keywords go to `samples`."""
     ax = current(ax)
-    x = _grid(ax, xlim, b.data_limits, points)
+    x = _grid(ax, xlim, (b.data_limits.min(), b.data_limits.max()), points)
     marks.samples(x, b.Phi(x), ax, **options)
     label_axes(ax, "x", "φ(x)")

@@ -9,7 +9,7 @@ from matplotlib.transforms import Bbox
 PAD = 0.06  # inches
 # Room about the axes of a frame, in heights of its tick labels: enough for a title, and on either
 # side for a labelled scale, whether or not this frame has them.
-SIDE, BELOW, ABOVE = 6.5, 4.2, 3.0
+SIDE, BELOW, ABOVE = 6.5, 4.5, 3.2
 
 
 def _panels(figure: Figure) -> list[Axes]:
@@ -26,7 +26,7 @@ def steady(figure: Figure) -> None:
         return
     panels = _panels(figure)
     if len(panels) == 1 and (cell := panels[0].get_subplotspec()):
-        figure.set_layout_engine("none")
+        figure.set_layout_engine(None)
         figure.subplotpars.update(left=0.12, right=0.88, bottom=0.16, top=0.89)
         for ax in figure.axes:
             ax.set_subplotspec(cell)
@@ -36,14 +36,15 @@ def settle(figures: Sequence[Figure]) -> None:
     """Lay the figures out for the last time. Those with the same panels follow the first."""
     first = figures[0]
     for figure in figures:
-        follows = figure is not first and len(_panels(figure)) == len(_panels(first))
-        if follows and figure.get_layout_engine() is not None:
-            figure.set_layout_engine("none")
+        if figure.get_layout_engine() is None:
+            continue
+        if figure is not first and len(_panels(figure)) == len(_panels(first)):
             for panel, leader in zip(_panels(figure), _panels(first), strict=True):
                 panel.set_position(leader.get_position(original=True))
                 panel.set_in_layout(True)  # set_position takes it out, and so out of the page
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")
+        else:
+            figure.draw_without_rendering()
+        figure.set_layout_engine(None)
 
 
 def tight(figure: Figure) -> Bbox:
@@ -62,4 +63,4 @@ def roomy(figure: Figure) -> Bbox:
     room = Bbox.from_extents(
         box.x0 - SIDE * em, box.y0 - BELOW * em, box.x1 + SIDE * em, box.y1 + ABOVE * em
     )
-    return Bbox.union([room, figure.get_tightbbox()])
+    return Bbox.union([room, tight(figure)])

@@ -1,0 +1,64 @@
+"""`mlai-lite figures`: run the notebooks, and write the figures that they name."""
+
+import argparse
+from pathlib import Path
+
+from mlai_lite import materials
+from mlai_lite.atomic import write_whole
+from mlai_lite.course import sources
+from mlai_lite.course.errors import CourseError
+from mlai_lite.course.figures.export import Job, export, named_cells
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("notebooks", nargs="*", metavar="NOTEBOOK", help="such as 2 or 02_gaussian (default: all)")
+    add("--out", type=Path, metavar="DIR", help="where to write (default: slides/diagrams)")
+    add(
+        "--format",
+        action="append",
+        choices=["svg", "pdf", "png", "gif"],
+        help="svg unless given; repeat for several; gif is for --sweep",
+    )
+    add("--dark", action="store_true", help="for a dark background, in slides/diagrams-dark")
+    add("--only", default="*", metavar="NAME", help="one figure, or a pattern such as 'gp/eq*'")
+    add("--sweep", metavar="CONTROL", help="write frames along this slider, in slides/sweeps")
+    add("--frames", type=int, default=21, metavar="N", help="frames in a sweep (default: 21)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    formats = tuple(dict.fromkeys(arguments.format or ["svg"]))
+    if "gif" in formats and not arguments.sweep:
+        raise CourseError("a GIF shows a slider moving. Name one, as in --sweep lengthscale.")
+    if not 2 <= arguments.frames <= 200:
+        raise CourseError(f"--frames is {arguments.frames}, but must be from 2 to 200.")
+    only = arguments.only.removesuffix(".svg")
+    job = Job(formats, arguments.dark, only, arguments.sweep, arguments.frames)
+    folder = "sweeps" if job.sweep else "diagrams"
+    out = arguments.out or slides_folder() / (f"{folder}-dark" if job.dark else folder)
+
+    notebooks = sources.find(arguments.notebooks)
+    names = named_cells(notebooks)
+    if only in names:
+        notebooks = [names[only]]
+    out.mkdir(parents=True, exist_ok=True)  # before the wait, in case it cannot be made
+    count = 0
+    controls: dict[str, list[str]] = {}
+    for notebook in notebooks:
+        result = export(notebook, job)
+        for name, content in result.files.items():
+            write_whole(out / name, content)
+        count += len(result.files)
+        controls |= result.controls
+    if not count and job.sweep:
+        choices = "".join(f"\n  {name}: {', '.join(each)}" for name, each in controls.items())
+        raise CourseError(f"found no slider {job.sweep!r} in figures {only!r}. There are:{choices}")
+    if not count and only != "*":
+        raise CourseError(f"no figure is called {only!r}. Choose from {', '.join(names)}.")
+    print(f"Wrote {count} file{'s' * (count != 1)} in {out}")
+
+
+def slides_folder() -> Path:
+    """Where output belongs: slides/ in a clone, and never inside an installed package."""
+    installed = materials.SLIDES.is_relative_to(Path(materials.__file__).resolve().parent)
+    return Path("slides") if installed else materials.SLIDES
