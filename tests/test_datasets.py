@@ -1,4 +1,5 @@
 import datetime as dt
+import io
 import os
 import subprocess
 import sys
@@ -166,3 +167,61 @@ def test_from_pods_says_why_it_could_not_download(reply, error, words, monkeypat
 def test_from_pods_suggests_a_name():
     with pytest.raises(ValueError, match="nearest are: olympic_marathon_men"):
         datasets.from_pods("olympic_marathon")
+
+
+def load(text, x="t", y="v", format=None, **options):
+    table = pd.read_csv(io.StringIO(text), index_col=False, **options)
+    data = datasets.from_table(table, x, y, format)
+    return np.hstack([data["X"], data["Y"]]).tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("t,v\n2021,2\n2020,1.5\n", {}),
+        ("T , V\n 2020 , 1.5 ,\n2021,2,\n", {}),
+        ("t,v\n2020-01-01,1.5\n2021-01-01,2\n", {}),
+        ("t,v\n20200101,1.5\n20210101,2\n,3\n", {"format": "%Y%m%d"}),
+        (
+            "A title\nt;v\n01.01.2020;1,5\n01.01.2021;2\n",
+            {"sep": ";", "decimal": ",", "skiprows": 1},
+        ),
+    ],
+)
+def test_from_table_gives_the_same_arrays_for_the_same_data(text, options):
+    assert load(text, **options) == [[2020, 1.5], [2021, 2]]
+
+
+def test_from_table_accounts_for_every_row(capsys):
+    assert load("t,v,w\n1,5,\n2,,0\n ,7,0\n4,n/a,0\n1,5,\n") == [[1, 5], [1, 5]]
+    report = capsys.readouterr().out
+    assert "Using 2 of 5 rows" in report and "Left out 3" in report and "row 1, 2, 3" in report
+    assert "Kept 1 that repeat" in report
+
+
+def test_from_table_leaves_no_order_among_equal_inputs():
+    table = pd.DataFrame({"t": np.zeros(500), "v": np.arange(500)})
+    y = datasets.from_table(table, "t", "v")["Y"][:, 0]
+    assert abs(np.corrcoef(y[1:], y[:-1])[0, 1]) < 0.15
+    assert np.array_equal(y, datasets.from_table(table[::-1], "t", "v")["Y"][:, 0])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("t;v\n1;2\n", r"no column 't'.*\['t;v'\].*sep="),
+        ("t,v,v\n1,2,3\n", "More than one column is headed 'v'"),
+        ("t,v\n", "no rows"),
+        ("t,v\n1,\n,2\n", "None of the 2 rows"),
+        ("t,v\n1,\n2,3\n3,high\n", r"column 'v'.*'high'.*row 2.*na_values"),
+        ('t,v\n"1,5",1\n"2,5",2\n', r"column 't'.*'1,5'.*decimal="),
+        ("t,v\n1,2020-01-01\n", r"column 'v'.*'2020-01-01'.*decimal_year"),
+        ("t,v\n20240131,1\n20240201,2\n", "look like dates, such as 20240131"),
+        ("t,v\n202412,1\n202501,2\n", "look like dates"),
+        ("t,v\n01/02/2024,1\n01/03/2024,2\n", "'01/02/2024' in column 't' could be"),
+        ("t,v\nred,1\nblue,2\n", "'red' in column 't'"),
+    ],
+)
+def test_from_table_names_the_fault(text, words):
+    with pytest.raises((ValueError, TypeError), match=words):
+        load(text)
