@@ -9,10 +9,11 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from mlai_lite import materials
+from mlai_lite.atomic import write_whole
 from mlai_lite.course import copies, fingerprints, outputs, sources
 from mlai_lite.course.errors import CourseError
 from mlai_lite.course.execute import execute, scratch_folder
-from mlai_lite.course.files import data_files, write_whole
+from mlai_lite.course.files import data_files
 
 MAX_BYTES = 2_000_000  # so that GitHub shows the notebook, and shows it quickly
 

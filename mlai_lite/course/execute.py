@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
@@ -49,11 +49,15 @@ def kernel_environment(profile: Path) -> dict[str, str]:
 
 
 def execute(
-    cells: Sequence[NotebookNode], folder: Path, environment: Mapping[str, str] | None = None
+    cells: Sequence[NotebookNode],
+    folder: Path,
+    environment: Mapping[str, str] | None = None,
+    after: Callable[[NotebookNode], None] | None = None,
 ) -> list[NotebookNode]:
     """Run cells with `folder` as the working directory, and return copies with their outputs.
 
-    A cell that fails raises a CourseError that gives its origin and the traceback.
+    `after` is called with each cell once it has run. A cell that fails raises a CourseError that
+    gives its origin and the traceback.
     """
     notebook = new_notebook(cells=deepcopy(list(cells)))
     with tempfile.TemporaryDirectory(prefix="mlai-lite-") as profile:
@@ -62,13 +66,14 @@ def execute(
             km=_kernel_manager(Path(profile)),
             timeout=CELL_SECONDS,
             record_timing=False,
-            coalesce_streams=True,
             shutdown_kernel="immediate",
         )
         variables = {**os.environ, **kernel_environment(Path(profile)), **(environment or {})}
         with client.setup_kernel(cwd=str(folder), env=variables, cleanup_kc=True):
             for index, cell in enumerate(notebook.cells):
                 _execute_cell(client, cell, index)
+                if after:
+                    after(cell)
     return list(notebook.cells)
 
 

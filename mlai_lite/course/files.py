@@ -1,6 +1,5 @@
-"""Which files travel with the notebooks, and how to write one without ever leaving half of it."""
+"""Which files travel with the notebooks, and how to hand one out without replacing another."""
 
-import os
 from pathlib import Path
 
 
@@ -13,15 +12,17 @@ def data_files(folder: Path) -> list[Path]:
     ]
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file, making its folder. A full disk or Ctrl-C leaves `path` as it was."""
+def write_new(path: Path, content: bytes) -> bool:
+    """Write a file unless the name is taken, and say whether it was written."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        if partial.exists():
-            partial.unlink()
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(content)
+    except BaseException:  # a half-written file would be kept for ever as the student's own
+        path.unlink()
+        raise
+    return True

@@ -18,21 +18,22 @@ _STILL = "mlai-still"
 _VOLATILE = {
     r" at 0x[0-9a-fA-F]+": "",
     r"(?m)^.*\.py:\d+: (?=\w*Warning: )": "",
+    r"\roptimize: .*\n?": "",  # progress, shown only on a slow machine
+    r"Matplotlib is building the font cache.*\n": "",
 }
 # Text that differs only in the rounding of one machine or another. It is stored, but not compared.
 _ROUNDING = {
     r"-?\b\d(\.\d*)?e-(1\d|[2-9]\d|\d{3})\b|-?\b0(\.0*)?(e\+00)?(?![\d.])": "0",
     r"(\d\.\d{6})\d+": r"\1",
 }
+NOT_COMPARED = _VOLATILE | _ROUNDING
 
 
 def tidy(cell: NotebookNode) -> None:
     """Prepare a cell's outputs for storing, in place."""
     if cell.cell_type != "code":
         return
-    cell.outputs = [
-        output for output in cell.outputs if set(output.get("data", ())) != {_WIDGET_VIEW}
-    ]
+    cell.outputs = _join_streams(cell.outputs)
     for output in cell.outputs:
         if "text" in output:
             output.text = _replace(_VOLATILE, output.text)
@@ -46,11 +47,9 @@ def tidy(cell: NotebookNode) -> None:
             data["text/plain"] = _replace(_VOLATILE, data["text/plain"])
         if _PNG in data:
             data[_PNG] = _compress(data[_PNG])
-
-
-def comparable(text: str) -> str:
-    """Printed text as it should be on every run and every machine."""
-    return _replace(_VOLATILE | _ROUNDING, text)
+    cell.outputs = _join_streams(
+        output for output in cell.outputs if any(map(output.get, ("text", "data", "traceback")))
+    )
 
 
 def summary(cells: Iterable[NotebookNode], *, pictures: bool) -> list[object]:
@@ -59,13 +58,24 @@ def summary(cells: Iterable[NotebookNode], *, pictures: bool) -> list[object]:
     for cell in cells:
         found.append(cell.get("execution_count"))
         for output in cell.get("outputs", ()):
-            found.append(comparable(output.get("text", "") + output.get("evalue", "")))
+            found.append(_replace(NOT_COMPARED, output.get("text", "") + output.get("evalue", "")))
             for kind, content in sorted(output.get("data", {}).items()):
                 if kind.startswith("image/"):
                     found.append(content if pictures else kind)
                 else:
-                    found.append(comparable(str(content)))
+                    found.append(_replace(NOT_COMPARED, str(content)))
     return found
+
+
+def _join_streams(outputs: Iterable[NotebookNode]) -> list[NotebookNode]:
+    """Where a kernel breaks printed text into pieces depends on timing."""
+    joined: list[NotebookNode] = []
+    for output in outputs:
+        if "text" in output and joined and joined[-1].get("name") == output.name:
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined
 
 
 def _replace(patterns: dict[str, str], text: str) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import jupytext
-from nbformat import NotebookNode
+from nbformat import NotebookNode, ValidationError
 
 from mlai_lite import materials
 from mlai_lite.course.errors import CourseError
 
 _CELL_MARKER = re.compile(r"\s*# ?%%(\s|$)")
+_OPTIONS = ("tags", "summary", "figure", "sweep")
 
 
 def find(names: Sequence[str] = (), notebooks: Path | None = None) -> list[Path]:
@@ -43,13 +44,7 @@ def read(source: Path) -> list[NotebookNode]:
     cells = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         text = "\n".join(lines[start:end]).strip() + "\n"
-        (cell,) = jupytext.reads(text, fmt="py:percent").cells
-        cell.metadata.origin = f"{source}:{start + 1}"
-        if "incorrectly_encoded_metadata" in cell.metadata:
-            raise CourseError(
-                f'{cell.metadata.origin}: write a cell\'s options like tags=["verify"] '
-                'or figure="gp/name".'
-            )
+        cell = _parse_cell(text, origin=f"{source}:{start + 1}")
         if cell.source.strip():
             cells.append(cell)
     return cells
@@ -58,3 +53,20 @@ def read(source: Path) -> list[NotebookNode]:
 def has_tag(cell: NotebookNode, tag: str) -> bool:
     """Whether the cell's marker says tags=[..., tag, ...]."""
     return tag in cell.metadata.get("tags", ())
+
+
+def _parse_cell(text: str, origin: str) -> NotebookNode:
+    """Jupytext ignores options that it cannot read, which could put an answer in plain view."""
+    advice = CourseError(
+        f'{origin}: write a cell\'s options like tags=["verify"] or figure="gp/name". '
+        f"They are {', '.join(_OPTIONS)}."
+    )
+    try:
+        cell: NotebookNode = jupytext.reads(text, fmt="py:percent").cells[0]
+    except ValidationError as error:
+        raise advice from error
+    cell.metadata.pop("lines_to_next_cell", None)
+    if not cell.metadata.keys() <= set(_OPTIONS):
+        raise advice
+    cell.metadata.origin = origin
+    return cell

@@ -1,0 +1,31 @@
+# For conda, mamba, Windows and Binder. From this folder:
+#
+#     conda env create -f environment.yml
+#     conda activate mlai-lite
+#     mlai-lite lab
+#
+# A test keeps this list the same as the dependencies in pyproject.toml.
+name: mlai-lite
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.13
+  - ipywidgets>=8.1.3
+  - jupyter>=1.1.1
+  - jupyterlab>=4.2
+  - jupytext>=1.16.4
+  - matplotlib-base>=3.10 # without Qt
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - nbval>=0.11
+  - numpy>=1.26
+  - pandas>=2.2
+  - pillow>=10.1
+  - scipy>=1.12
+  - threadpoolctl>=3.5
+  - pip
+  - pip:
+      - pods>=0.1.19
+      - -e .
