@@ -66,7 +66,7 @@ def test_two_processes_write_the_same_bytes(tmp_path):
 @pytest.mark.parametrize("name", ["still.png", "frame000.png"])
 def test_nothing_is_clipped_and_the_background_is_clear(tmp_path, name):
     figure, ax = picture()
-    ax.text(6, 5, "far outside", color="#0000ff", size=20)
+    ax.text(6, 5, "far outside", color="#0000ff", size=20, in_layout=False)
     plot.write_figure(tmp_path / name, figure)
     image = pixels(tmp_path / name)
     assert (image == [0, 0, 255, 255]).all(axis=-1).any()
@@ -126,6 +126,13 @@ def test_dark_lightens_the_ink_and_keeps_the_colours():
     assert "#000000" not in dark
     assert plot.LIGHT_INK in dark
     assert "#ff0000" in dark
+
+
+def test_dark_leaves_alone_what_is_written_on_an_image():
+    figure = Figure()
+    plot.covariance(np.eye(2), ax=figure.subplots())
+    figure.axes[0].text(0, 1, "on white", color="#010101")
+    assert b"#010101" in plot.render(figure, dark=True)
 
 
 def test_latex_is_never_needed(tmp_path, monkeypatch):

@@ -152,6 +152,8 @@ def test_a_notebooks_own_files_follow_the_format_and_background(course):
 
 
 def test_any_slider_can_be_swept(course, tmp_path):
+    (tmp_path / "toy").mkdir()
+    (tmp_path / "toy/line-offset003.png").write_bytes(b"the end of a longer sweep")
     options = ["--sweep", "offset", "--frames", "3", "--format", "png", "--format", "gif"]
     assert main(["figures", *options, "--out", str(tmp_path)]) == 0
     frames = [f"toy/line-offset00{n}.png" for n in range(3)]

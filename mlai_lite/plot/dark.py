@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import Collection
+from matplotlib.axes import Axes
+from matplotlib.collections import Collection, QuadMesh
 from matplotlib.colors import to_rgb, to_rgba_array
+from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -23,7 +25,12 @@ _PROPERTIES: dict[Any, tuple[str, ...]] = {
 def darken(figure: Figure) -> None:
     """Turn black to light and white to dark, in place. Hues and colour maps keep their meaning."""
     artists = set(figure.findobj())
-    for text in figure.findobj(Text):  # findobj misses the boxes and arrows that belong to text
+    for ax in filter(_is_painted, figure.axes):  # what lies on an image has the same ground as ever
+        artists -= {*ax.lines, *ax.collections, *ax.patches, *ax.texts}
+        if legend := ax.get_legend():
+            artists -= set(legend.findobj())
+    # findobj misses the boxes and arrows that belong to text.
+    for text in [artist for artist in artists if isinstance(artist, Text)]:
         artists |= {text.get_bbox_patch(), getattr(text, "arrow_patch", None)}  # type: ignore[arg-type]
     # Read everything first, since one colour can default to another.
     changes = [
@@ -36,6 +43,19 @@ def darken(figure: Figure) -> None:
     for artist, name, colour in changes:
         if colour is not None:
             getattr(artist, f"set_{name}")(colour)
+
+
+def _is_painted(ax: Axes) -> bool:
+    """Whether an image, a mesh or filled contours hide the background of these axes."""
+    return bool(ax.images) or any(
+        isinstance(each, QuadMesh) or (isinstance(each, ContourSet) and _has_no_gaps(each))
+        for each in ax.collections
+    )
+
+
+def _has_no_gaps(contours: ContourSet) -> bool:
+    reaches_down = contours.extend in ("min", "both") or min(contours.levels) <= contours.zmin
+    return bool(contours.filled and reaches_down and contours.get_alpha() in (None, 1))
 
 
 def _swap(colour: Any) -> Any:

@@ -41,7 +41,6 @@ def settle(figures: Sequence[Figure]) -> None:
         if figure is not first and len(_panels(figure)) == len(_panels(first)):
             for panel, leader in zip(_panels(figure), _panels(first), strict=True):
                 panel.set_position(leader.get_position(original=True))
-                panel.set_in_layout(True)  # set_position takes it out, and so out of the page
         else:
             figure.draw_without_rendering()
         figure.set_layout_engine(None)
@@ -49,18 +48,20 @@ def settle(figures: Sequence[Figure]) -> None:
 
 def tight(figure: Figure) -> Bbox:
     """Return the box, in inches, that holds everything drawn."""
+    for parent in [figure, *figure.axes]:
+        for artist in parent.get_children():
+            artist.set_in_layout(True)  # a legend kept out of the layout must still be on the page
     return figure.get_tightbbox().padded(PAD)
 
 
 def roomy(figure: Figure) -> Bbox:
     """Return a box that depends only on where the axes are, unless something will not fit in it."""
-    panels = _panels(figure)
+    panels, drawn = _panels(figure), tight(figure)
     if not panels:
-        return Bbox.union([figure.bbox_inches, tight(figure)])
+        return Bbox.union([figure.bbox_inches, drawn])
     em = float(panels[0].xaxis.get_major_ticks(1)[0].label1.get_fontsize()) / 72
-    to_inches = figure.transFigure - figure.dpi_scale_trans
-    box = Bbox.union([ax.get_position() for ax in panels]).transformed(to_inches)
+    box = Bbox.union([ax.bbox for ax in panels]).transformed(figure.dpi_scale_trans.inverted())
     room = Bbox.from_extents(
         box.x0 - SIDE * em, box.y0 - BELOW * em, box.x1 + SIDE * em, box.y1 + ABOVE * em
     )
-    return Bbox.union([room, tight(figure)])
+    return Bbox.union([room, drawn])

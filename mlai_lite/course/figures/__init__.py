@@ -1,6 +1,7 @@
 """`mlai-lite figures`: run the notebooks, and write the figures that they name."""
 
 import argparse
+from collections.abc import Collection
 from pathlib import Path
 
 from mlai_lite import materials
@@ -48,6 +49,8 @@ def run(arguments: argparse.Namespace) -> None:
         result = export(notebook, job)
         for name, content in result.files.items():
             write_whole(out / name, content)
+        if job.sweep:
+            _remove_later_frames(out, result.files)
         count += len(result.files)
         controls |= result.controls
     if not count and job.sweep:
@@ -56,6 +59,15 @@ def run(arguments: argparse.Namespace) -> None:
     if not count and only != "*":
         raise CourseError(f"no figure is called {only!r}. Choose from {', '.join(names)}.")
     print(f"Wrote {count} file{'s' * (count != 1)} in {out}")
+
+
+def _remove_later_frames(out: Path, written: Collection[str]) -> None:
+    """Clear away the end of an earlier, longer sweep, which would pass for part of this one."""
+    for name in written:
+        if Path(name).stem.endswith("000"):
+            for path in out.glob("[0-9][0-9][0-9].".join(name.rsplit("000.", 1))):
+                if path.relative_to(out).as_posix() not in written:
+                    path.unlink()
 
 
 def slides_folder() -> Path:

@@ -62,8 +62,7 @@ def export(notebook: Path, job: Job) -> Result:
         out = Path(temporary)
         cells = _with_recorder(notebook, job, out)
         # Agg, since nobody will see the pictures that the inline backend would spend time on.
-        for cell in execute.execute(cells, folder, {"MPLBACKEND": "agg"}):
-            _show_progress(cell)
+        execute.execute(cells, folder, {"MPLBACKEND": "agg"}, after=_show_progress)
         files = {
             path.relative_to(out).as_posix(): path.read_bytes()
             for path in sorted(out.rglob("*"))
