@@ -26,6 +26,12 @@ view = widgets.explore(
 )
 view
 """
+FILES = """
+for number in range(2):
+    with open(f"step{number}.svg", "w") as file:
+        file.write(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {number + 2} 1"/>')
+widgets.display_plots("step{number}.svg", number=(0, 1))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +42,7 @@ def lab(browser, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(browser, lab):
-    page = lab.open(browser, "views.ipynb", [SETUP, VIEW])
+    page = lab.open(browser, "views.ipynb", [SETUP, VIEW, FILES])
     run_cell(page, 0)
     yield page
     page.close()
@@ -55,17 +61,9 @@ def cell(page):
 
 def shows(page, text):
     """Wait until the picture on the screen has this text in it."""
-    page.evaluate(
-        """async (text) => {
-            for (const end = Date.now() + 30000; Date.now() < end; ) {
-                const image = document.querySelector(".mlai-stage img[src]");
-                const svg = await fetch(image?.src ?? "data:,").then(r => r.text(), () => "");
-                if (svg.includes(text)) return;
-                await new Promise(requestAnimationFrame);
-            }
-            throw new Error(`The picture never showed "${text}"`);
-        }""",
-        text,
+    page.wait_for_function(
+        "text => document.querySelector('.mlai-frame')?.shadowRoot.innerHTML.includes(text)",
+        arg=text,
     )
 
 
@@ -80,7 +78,7 @@ def rows(page):
 
 
 def test_the_live_picture_takes_the_place_of_the_still(cell):
-    expect(cell.locator(".mlai-stage img")).to_be_visible()
+    expect(cell.locator(".mlai-frame svg")).to_be_visible()
     expect(cell.locator(".mlai-still")).to_be_hidden()
     expect(cell.locator(".widget-slider .widget-label")).to_have_text("λ")
 
@@ -88,12 +86,11 @@ def test_the_live_picture_takes_the_place_of_the_still(cell):
 def test_a_drag_never_blanks_and_ends_on_the_sliders_value(page, cell):
     page.evaluate(
         """() => {
-            const stage = document.querySelector(".mlai-stage");
+            const frame = document.querySelector(".mlai-frame");
             window.seen = new Set();
             (function look() {
-                const image = stage.querySelector("img");
-                seen.add(image.complete && image.naturalWidth ? image.src : "blank");
-                if (stage.isConnected) requestAnimationFrame(look);
+                seen.add(frame.shadowRoot.innerHTML.match(/lambd=\\d+/)?.[0] ?? "blank");
+                if (frame.isConnected) requestAnimationFrame(look);
             })();
         }"""
     )
@@ -146,7 +143,7 @@ def test_click_drag_and_double_click(page, cell):
 def test_an_error_shows_as_text_and_clears(page, cell):
     cell.locator(".noUi-handle").press("Home")
     expect(cell.locator(".mlai-error")).to_contain_text("ValueError: <b>no</b> zeros")
-    expect(cell.locator(".mlai-stage img")).to_be_visible()
+    expect(cell.locator(".mlai-frame svg")).to_be_visible()
     cell.locator(".noUi-handle").press("End")
     shows(page, "lambd=100 ")
     expect(cell.locator(".mlai-error")).to_be_hidden()
@@ -164,11 +161,19 @@ def test_the_picture_fits_a_narrow_cell(page, cell):
     size = page.viewport_size
     page.set_viewport_size({"width": 760, "height": 1000})
     page.wait_for_function(
-        """() => [...document.querySelectorAll(".mlai-stage img, .mlai-controls > *")].every(
+        """() => [...document.querySelectorAll(".mlai-frame, .mlai-controls > *")].every(
             (part) => part.getBoundingClientRect().right <= 760)"""
     )
-    assert 200 < cell.locator(".mlai-stage img").bounding_box()["width"] < 500
+    assert 200 < cell.locator(".mlai-frame svg").bounding_box()["width"] < 500
     page.set_viewport_size(size)
+
+
+def test_display_plots_steps_through_files(page):
+    cell = run_cell(page, 2)
+    expect(cell.locator(".mlai-frame img")).to_have_js_property("height", 360)
+    cell.locator(".noUi-handle").press("ArrowRight")
+    expect(cell.locator(".mlai-frame img")).to_have_js_property("height", 240)
+    command(page, "notebook:clear-cell-output")
 
 
 def test_a_saved_notebook_shows_its_picture_on_a_new_kernel(browser, lab, page, cell):

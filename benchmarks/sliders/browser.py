@@ -52,25 +52,30 @@ ipywidgets.VBox([slider, figure.canvas])
 """,
 }
 
-# At every screen refresh, read which step the picture shows from the colour of its background.
+# At every screen refresh, read which step the picture shows from the colour of its background:
+# a pixel of an image or a canvas, or the fill of the SVG that this refresh is about to paint.
 WATCH = """() => {
     const probe = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
-    const pictures = ".jp-OutputArea :is(img:not(.mlai-still), canvas)";
+    const pictures = ".jp-OutputArea :is(.mlai-frame, img:not(.mlai-still), canvas)";
     window.watch = {frames: [], blanks: 0, input: 0, step: null};
     for (const type of ["keydown", "pointermove"])
         addEventListener(type, (event) => (watch.input = event.timeStamp), true);
+    function note(red) {
+        if (255 - red !== watch.step) watch.frames.push(performance.now());
+        watch.step = 255 - red;
+    }
     let source;
     (function look() {
         requestAnimationFrame(look);
         const picture = document.querySelector(pictures);
+        const background = picture?.shadowRoot?.querySelectorAll("path")[1];
+        if (background) return note(Number(background.style.fill.match(/\\d+/)[0]));
         const isImage = picture?.tagName == "IMG";
         if (!picture?.width || (isImage && !picture.complete)) return (watch.blanks += 1);
         if (isImage && picture.src == source) return;
         source = picture.src;
         probe.drawImage(picture, -0.6 * 200, -0.2 * 100, 200, 100);
-        const step = 255 - probe.getImageData(0, 0, 1, 1).data[0];
-        if (step !== watch.step) watch.frames.push(performance.now());
-        watch.step = step;
+        note(probe.getImageData(0, 0, 1, 1).data[0]);
     })();
 }"""
 

@@ -37,6 +37,7 @@ class Flipbook(Player):
             raise ValueError(f"display_plots shows .svg and .png files, but got '{filename}'.")
         super().__init__(controls, WIDTH, f"Frames of {filename}")
         self._filename, self._directory = filename, directory.absolute()
+        self.picture.from_file = True
         self._redraw()
 
     def _still(self) -> tuple[str, bytes]:

@@ -20,27 +20,40 @@ function resize(parent, count, make) {
   return [...parent.children];
 }
 
+async function loaded(url) {
+  const image = Object.assign(new Image(), { src: url });
+  await new Promise((done) => (image.onload = image.onerror = done));
+  return image;
+}
+
+/** Return the element for a frame, once it can be painted whole. */
+async function prepare(svg, fromFile) {
+  // As an image, a file can run no script. Inline SVG is four times as quick to show.
+  if (fromFile) return loaded(`data:image/svg+xml,${encodeURIComponent(svg)}`);
+  await Promise.all([...svg.matchAll(/href="(data:[^"]+)"/g)].map((match) => loaded(match[1])));
+  const template = document.createElement("template");
+  template.innerHTML = svg.slice(svg.indexOf("<svg"));
+  return template.content.firstChild;
+}
+
 /** Return a function that shows the newest frame. The old one stays until the new one is ready. */
-function frames(model, stage, shown) {
-  let image = element("img", "", stage);
-  let loading = false;
+function frames(model, stage) {
+  const host = element("div", "mlai-frame", stage);
+  host.role = "img";
+  host.ariaLabel = model.get("description");
+  const shadow = host.attachShadow({ mode: "open" }); // Every frame uses the same ids.
+  let preparing = false;
   let latest = null;
   return async function update() {
-    if (loading) return;
-    loading = true;
+    if (preparing) return;
+    preparing = true;
     while (latest !== model.get("svg")) {
       latest = model.get("svg");
-      const next = new Image();
-      next.src = URL.createObjectURL(new Blob([latest], { type: "image/svg+xml" }));
-      next.alt = model.get("description");
-      next.draggable = false;
-      await new Promise((done) => (next.onload = next.onerror = done));
-      URL.revokeObjectURL(image.src);
-      image.replaceWith(next);
-      image = next;
-      shown();
+      const frame = await prepare(latest, model.get("from_file"));
+      frame.style.cssText = "display: block; width: 100%; height: auto";
+      shadow.replaceChildren(frame);
     }
-    loading = false;
+    preparing = false;
   };
 }
 
@@ -168,16 +181,16 @@ function render({ model, el }) {
   const stage = element("div", "mlai-stage", root);
   stage.style.width = `${model.get("width")}px`;
 
-  const hideStill = element("style", "", root);
   const still = `.${model.get("still")}`;
-  const showFrame = frames(model, stage, () => {
-    hideStill.textContent ||= `${still}, .jp-OutputArea-child:has(${still}) {display: none}`;
-    showRegions();
-  });
+  const hideStill = element("style", "", root);
+  hideStill.textContent = `${still}, .jp-OutputArea-child:has(${still}) {display: none}`;
+
+  const showFrame = frames(model, stage);
   const showRegions = overlay(model, stage);
   model.on("change:svg", showFrame);
   model.on("change:regions", showRegions);
   showFrame();
+  showRegions();
 
   for (const name of ["printed", "error"]) {
     const text = element("pre", `mlai-${name}`, root);
@@ -186,7 +199,6 @@ function render({ model, el }) {
     model.on(`change:${name}`, show);
     show();
   }
-  return () => URL.revokeObjectURL(stage.querySelector("img").src);
 }
 
 export default { render };

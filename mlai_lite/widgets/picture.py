@@ -15,6 +15,7 @@ class Picture(anywidget.AnyWidget):
     _css = (HERE / "picture.css").read_text(encoding="utf-8")
 
     svg = traitlets.Unicode().tag(sync=True)
+    from_file = traitlets.Bool().tag(sync=True)
     width = traitlets.Int().tag(sync=True)  # In CSS pixels, when the cell has room.
     description = traitlets.Unicode().tag(sync=True)
     still = traitlets.Unicode().tag(sync=True)  # The class of the stills that this stands in for.

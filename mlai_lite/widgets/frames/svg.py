@@ -135,4 +135,5 @@ def _outline(text: str, font: FontProperties, ismath: Any) -> str:
     """Return the shapes of a line of text as one SVG path, 100 units to the em."""
     vertices, codes = text_to_path.get_text_path(font, text, ismath)
     path = Path(np.round(np.reshape(vertices, (-1, 2)), 1), codes)
-    return RendererSVG._convert_path(None, path).replace("\n", "")  # type: ignore[arg-type]
+    outline: str = RendererSVG._convert_path(None, path)  # type: ignore[arg-type]
+    return outline.replace("\n", "")
