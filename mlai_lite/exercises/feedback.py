@@ -29,25 +29,24 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Card:
-    """A heading, lines of prose in which `backticks` mark code, and a block shown verbatim."""
+    """A heading, prose in which `backticks` mark code, a block shown verbatim, and more prose."""
 
     heading: str
     prose: str = ""
     verbatim: str = ""
     colour: str = "#56b4e9"
+    footer: str = ""
 
     def __str__(self) -> str:
-        return "\n".join(filter(None, [self.heading, self.prose, self.verbatim]))
+        return "\n".join(filter(None, [self.heading, self.prose, self.verbatim, self.footer]))
 
     def html(self) -> str:
         """Return the card with a see-through tint and no text colour, to suit any theme."""
-        prose = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(self.prose)).replace("\n", "<br>")
-        parts = [f"<strong>{escape(self.heading)}</strong>"]
-        if prose:
-            parts.append(f'<div style="margin-top: 0.2em">{prose}</div>')
+        parts = [f"<strong>{escape(self.heading)}</strong>", _paragraph(self.prose)]
         if self.verbatim:
-            style = "margin: 0.5em 0 0; background: none; white-space: pre-wrap"
+            style = "margin: 0.5em 0; background: none; white-space: pre-wrap"
             parts.append(f'<pre style="{style}">{escape(self.verbatim)}</pre>')
+        parts.append(_paragraph(self.footer))
         style = (
             f"border-left: 4px solid {self.colour}; background-color: {self.colour}1f; "
             "padding: 0.5em 0.9em; margin: 0.2em 0; max-width: 60em; line-height: 1.5"
@@ -83,6 +82,11 @@ class Feedback:
         # check has shown it already, so ending the cell with it must not show it twice.
         if cell_number() != self._shown_in:
             self.card.show()
+
+
+def _paragraph(prose: str) -> str:
+    html = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(prose)).replace("\n", "<br>")
+    return html and f'<div style="margin-top: 0.2em">{html}</div>'
 
 
 def cell_number() -> int | None:

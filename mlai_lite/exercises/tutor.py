@@ -20,13 +20,12 @@ def check(id: str, answer: object = None, *more: object) -> Feedback:
     status = _latest[id] = verdict.status
     prose = {
         Status.RIGHT: exercise.why,
-        Status.WRONG: f'{verdict.message}\nFor a nudge, run `hint("{id}")`.',
-        Status.UNATTEMPTED: "Put your answer in place of `...` and run the cell again. "
-        f'For a nudge, run `hint("{id}")`.',
+        Status.WRONG: verdict.message,
+        Status.UNATTEMPTED: "Put your answer in place of `...` and run the cell again.",
     }[status]
-    card = Card(
-        f"{status.mark} Exercise {id}: {status.wording}", prose, verdict.detail, status.colour
-    )
+    heading = f"{status.mark} Exercise {id}: {status.wording}"
+    nudge = "" if status is Status.RIGHT else f'For a nudge, run `hint("{id}")`.'
+    card = Card(heading, prose, verdict.detail, status.colour, nudge)
     card.show()
     return Feedback(status, card)
 
