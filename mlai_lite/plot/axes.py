@@ -35,10 +35,10 @@ def label_axes(ax: Axes, xlabel: str, ylabel: str) -> None:
 
 def numbers(values: ArrayLike, name: str) -> Array:
     """Return floats. Unlike a model, a plot accepts NaN and masked values, and leaves gaps."""
-    array = np.ma.asarray(values)
+    array = np.asarray(values)
     if array.dtype.kind in "biufO":
         with suppress(TypeError, ValueError):
-            return np.asarray(array.astype(float).filled(np.nan))
+            return np.where(np.ma.getmask(values), np.nan, array.astype(float))
     raise TypeError(
         f"{name} must hold numbers, but has type {array.dtype}. "
         "Convert text with float, and dates with datasets.decimal_year."

@@ -54,7 +54,8 @@ def _is_painted(ax: Axes) -> bool:
 
 
 def _has_no_gaps(contours: ContourSet) -> bool:
-    reaches_down = contours.extend in ("min", "both") or min(contours.levels) <= contours.zmin
+    lowest = contours.zmin  # type: ignore[attr-defined]
+    reaches_down = contours.extend in ("min", "both") or min(contours.levels) <= lowest
     return bool(contours.filled and reaches_down and contours.get_alpha() in (None, 1))
 
 

@@ -40,6 +40,8 @@ STYLE: dict[Any, Any] = {
     "figure.subplot.top": 0.89,
     "figure.subplot.wspace": 0.35,
     "figure.subplot.hspace": 0.5,
+    "figure.constrained_layout.wspace": 0.06,
+    "figure.constrained_layout.hspace": 0.06,
     "font.family": "DejaVu Sans",  # comes with matplotlib, so every machine draws the same
     "font.size": 15,
     "text.color": INK,
