@@ -11,14 +11,14 @@
 # - put error bars on a prediction, and say what they do and do not cover;
 # - choose between models by their evidence, and explain ridge regression as a prior.
 #
-# **Time:** about 2 hours. You need some NumPy, matrix multiplication, and the mean and variance of a Gaussian. We derive the rest.
+# **Time:** about 2 hours. You need some NumPy, matrix multiplication, and the mean and variance of a Gaussian. We derive the rest. If time is short, leave exercises 1.7, 1.9 and 1.11 for later.
 #
-# **How the labs work.** Run each cell in turn with Shift+Enter.
+# **How the labs work.** Run each cell in turn with Shift+Enter. Code that only draws a picture can be skimmed.
 #
 # - In an **exercise**, replace each `...` with your own code and run the cell. Its last line calls `check`, which tells you whether you are right and, if not, what probably went wrong.
 # - If you are stuck, run `hint("1.1")` in a new cell, with the number of your exercise. Each run gives one more hint, and then the worked answer. No later cell needs your answer, so you can always move on.
 # - Before each **slider** we ask you to predict what it will do. Commit to a guess: the wrong ones teach the most. A slider comes alive once you have run its cell.
-# - Answers to questions in words are **folded** away. Click to open them.
+# - Questions marked **Think** are answered in words. Their answers, and what each slider really does, are folded away: have a go, then click to open them.
 
 # %%
 import matplotlib.pyplot as plt
@@ -104,7 +104,7 @@ def polynomial_basis(degree):
 print(polynomial_basis(2).Phi([1890, 1960, 1995, 2030]))
 
 # %% [markdown]
-# Here is a quadratic with weights picked by eye. On the left are its three basis functions, and on the right is their weighted sum.
+# Each row is one of the four years that we asked for. Now here is a quadratic with weights picked by eye. On the left are its three basis functions, and on the right is their weighted sum.
 
 # %% figure="bayes/weighted-sum"
 Phi_quadratic = polynomial_basis(2).Phi(x_pred)
@@ -167,7 +167,7 @@ assert np.allclose(
 )
 
 # %% [markdown]
-# Which degree should we use? The picture below reports the root mean square (rms) error on the thirty races, and the forecast for 2028.
+# Which degree should we use? The picture below reports the root mean square (rms) error on the thirty races, and the forecast for 2028. Both come from `predict`, which returns a curve and its variance. Least squares has no variance to give, so we take item `[0]`.
 #
 # **Predict.** As the degree rises from 1 to 15, can the error ever go up? Will the forecast get better?
 
@@ -190,7 +190,7 @@ widgets.explore(draw_least_squares, degree=widgets.slider(1, 0, 15))
 # %% [markdown] tags=["answer"] summary="What happens"
 # The error never rises, because a higher degree can always copy a lower one by setting its extra weights to zero. It falls from 0.273 for the line to 0.076 at degree 15.
 #
-# The forecast becomes absurd. Degree 14 expects 9.6 minutes a kilometre, a brisk walk. Degree 15 expects a negative pace, so the winner finishes before the start. These curves have spent their freedom on chasing the noise, 1904 above all, with weights in the thousands that cancel only where there are data. This is **overfitting**.
+# The forecast becomes absurd. Degree 14 expects 9.6 minutes a kilometre, a brisk walk. Degree 15 expects a negative pace, so the winner finishes before the start. These curves have spent their freedom on chasing the noise, 1904 above all, with weights in the thousands that cancel only where there are data.
 
 # %% tags=["verify"]
 fits_ = [mlai.LM(x, y, polynomial_basis(d)) for d in range(16)]
@@ -202,7 +202,7 @@ assert fits_[15].predict([2028])[0].item() < 0
 assert all(np.median(np.abs(m.w_star)) > 500 for m in fits_[14:])
 
 # %% [markdown]
-# Two things have gone wrong. We know that weights in the thousands are silly, but had no way to tell the model. And the model hands us one curve, good or absurd, with no way to tell *us* how far to trust it. Probability mends both.
+# Fitting the noise in place of the trend is called **overfitting**, and it shows up two things that least squares lacks. We know that wild curves with huge weights are silly, but have no way to tell the model. And the model hands us one curve, good or absurd, with no way to tell *us* how far to trust it. Probability mends both.
 #
 # ## 2. A prior on the weights
 #
@@ -218,7 +218,7 @@ assert all(np.median(np.abs(m.w_star)) > 500 for m in fits_[14:])
 # \epsilon_i \sim \mathcal{N}(0, \sigma^2).
 # $$
 #
-# Both $\alpha$ and $\sigma^2$ are **variances**. With $\alpha = 4$ a weight has standard deviation 2, so we expect it to lie between about $-4$ and $4$. With $\sigma^2 = 0.01$ the noise has standard deviation 0.1 min/km, or six seconds a kilometre. These values are guesses, and in sections 6 and 7 the data will pass judgement on them.
+# Both $\alpha$ and $\sigma^2$ are **variances**. With $\alpha = 4$ a weight has standard deviation 2, so we expect it to lie between about $-4$ and $4$. With $\sigma^2 = 0.01$ the noise has standard deviation 0.1 min/km, or six seconds a kilometre. These values are guesses, and in sections 6 and 7 the data will pass judgement on them. Our main model will be the polynomial of degree 5.
 
 # %%
 alpha = 4.0  # prior variance of each weight
@@ -268,7 +268,7 @@ draws = 4 + np.sqrt(2) * u
 check("1.3", draws)
 
 # %% [markdown]
-# `mlai.sample_gaussian(mean, covariance, number, rng)` follows the same recipe. Here are histograms of its draws from $\mathcal{N}(4, 2)$, under the true density.
+# `mlai.sample_gaussian(mean, covariance, number, rng)` follows the same recipe. Here are histograms of its draws from $\mathcal{N}(4, 2)$, under the true density. That comes from SciPy's `norm.pdf(value, mean, sd)`. Beware: NumPy and SciPy ask for a standard deviation where the mathematics has a variance.
 
 # %% figure="bayes/gaussian-histograms"
 w_grid = np.linspace(-2, 10, 200)
@@ -351,14 +351,14 @@ widgets.explore(
     draw_prior,
     panels=2,
     figsize=(11, 4.5),
-    alpha=widgets.slider(4, 0.01, 100, log=True),
+    alpha=widgets.slider(4, 0.004, 40, log=True),
     family=widgets.choice([mlai.polynomial, mlai.radial, mlai.fourier, mlai.relu], label="basis"),
     number=widgets.slider(6, 1, 20),
     seed=widgets.seed(2),
 )
 
 # %% [markdown] tags=["answer"] summary="What happens"
-# Only taller. Every weight is multiplied by $\sqrt{\alpha}$, so each function keeps its shape and is stretched vertically. At $\alpha = 0.01$ none comes near the data.
+# Only taller. Every weight is multiplied by $\sqrt{\alpha}$, so each function keeps its shape and is stretched vertically. With a small $\alpha$, none comes near the data.
 #
 # The *shapes* come from the basis. Polynomials are calm in the middle, where every power but the zeroth is near zero, and spread out at the ends, where all of them reach $\pm 1$. Radial bumps give local wiggles, finer as their number grows. Fourier functions end at the height where they began, a poor assumption for athletics. The ramps called `relu` give straight pieces joined at corners, as in a neural network.
 #
@@ -388,7 +388,7 @@ widgets.explore(
 #
 # ### Bayes' rule by brute force
 #
-# With only two weights we can watch this happen. Take a straight line, $f = w_0 + w_1 z$, and just one race, 1896. A line is a crude model, so we allow it more noise, $\sigma^2 = 0.1$. We lay a grid over the two weights, and multiply.
+# With only two weights we can watch this happen. Take a straight line, $f = w_0 + w_1 z$, whose weights are its height in 1960 and its slope. Show it just one race, 1896. A line is a crude model, so we allow it more noise, $\sigma^2 = 0.1$. We lay a grid over the two weights, and multiply.
 
 # %%
 line, line_sigma2 = polynomial_basis(1), 0.1
@@ -400,8 +400,8 @@ likelihood_grid = norm.pdf(y[0], w0 + w1 * z_1896, np.sqrt(line_sigma2))
 posterior_grid = likelihood_grid * prior_grid
 posterior_grid /= posterior_grid.sum()
 
-print(f"posterior mean: w0 = {np.sum(posterior_grid * w0):.2f}, ", end="")
-print(f"w1 = {np.sum(posterior_grid * w1):.2f}")
+grid_mean = np.array([np.sum(posterior_grid * w0), np.sum(posterior_grid * w1)])
+print("posterior mean, from the grid:", grid_mean.round(2))
 
 # %% figure="bayes/prior-likelihood-posterior"
 grids = {"prior": prior_grid, "× likelihood": likelihood_grid, "∝ posterior": posterior_grid}
@@ -416,7 +416,7 @@ axes[0].set_ylabel("w₁ (slope)")
 plt.show()
 
 # %% [markdown]
-# Each point in these panels is a whole straight line. The prior likes those near the origin. The likelihood likes any line that passes close to the 1896 result, and these form an endless ridge, so least squares could not choose among them. The posterior keeps what both can accept.
+# Each point in these panels is a whole straight line. The prior likes those near the origin. The likelihood likes any line that passes close to the 1896 result, and these form an endless ridge, so least squares could not choose among them. The posterior keeps what both can accept. Its tilt says that the weights are now **correlated**: if you told us one, we could make a good guess at the other.
 #
 # ### Bayes' rule by algebra
 #
@@ -473,23 +473,30 @@ check("1.5", posterior)
 
 # %%
 after_1896 = mlai.BLM(x[:1], y[:1], line, alpha=alpha, sigma2=line_sigma2)
-print("posterior mean: w0 = {:.2f}, w1 = {:.2f}".format(*after_1896.mu_w.ravel()))
+print("from the grid:   ", grid_mean.round(2))
+print("from the algebra:", after_1896.mu_w.ravel().round(2))
 
 # %% tags=["verify"]
-assert np.allclose(
-    after_1896.mu_w.ravel(), [np.sum(posterior_grid * w) for w in (w0, w1)], atol=0.004
-)
+assert np.array_equal(after_1896.mu_w.ravel().round(2), grid_mean.round(2))
 assert 7.5e12 < 141**6 < 8e12
 
 # %% [markdown]
 # ### One race at a time
 #
-# It does, so let us add the other races. The left panel below is **weight space**, where the rings lie one and two standard deviations from the mean. The right panel is **function space**. Each coloured dot on the left is a draw from the posterior, and is the line of the same colour on the right.
+# The grid and the algebra agree, so let us add the other races. The left panel below is **weight space**, where the rings lie one and two standard deviations from the mean. The right panel is **function space**. Each coloured dot on the left is a draw from the posterior, and is the line of the same colour on the right.
 #
-# The next cell only draws the rings, and you need not study it.
+# We need two helpers: one for the posterior after some of the races, and one to draw the rings.
 
 
 # %%
+def line_posterior(seen):
+    """Return mu_w and C_w for the straight line, given the races numbered in `seen`."""
+    if len(seen) == 0:
+        return np.zeros((2, 1)), alpha * np.eye(2)  # the prior
+    fit = mlai.BLM(x[seen], y[seen], line, alpha=alpha, sigma2=line_sigma2)
+    return fit.mu_w, fit.C_w
+
+
 def draw_rings(ax, mean, covariance, color):
     """Outline a Gaussian over two weights, at one and two standard deviations."""
     angle = np.linspace(0, 2 * np.pi, 80)
@@ -502,16 +509,11 @@ def draw_rings(ax, mean, covariance, color):
 # %% [markdown]
 # **Predict.** The slider starts at one race. What will the lines do when the third race, 1904, arrives? If we shuffle the order of the races, will we end in the same place?
 
+
 # %% figure="bayes/one-race-at-a-time" sweep="races"
-shuffled_order = np.random.default_rng(3).permutation(30)
-
-
 def draw_learning(ax, races, shuffle, zoom):
-    seen = (shuffled_order if shuffle else np.arange(30))[:races]
-    mu_w, C_w = np.zeros((2, 1)), alpha * np.eye(2)  # with no races, the prior
-    if races:
-        fit = mlai.BLM(x[seen], y[seen], line, alpha=alpha, sigma2=line_sigma2)
-        mu_w, C_w = fit.mu_w, fit.C_w
+    seen = (np.random.default_rng(3).permutation(30) if shuffle else np.arange(30))[:races]
+    mu_w, C_w = line_posterior(seen)
     w = mlai.sample_gaussian(mu_w, C_w, 6, rng=5)
     draw_rings(ax[0], mu_w, C_w, plot.GREY)
     ax[0].scatter(*w, c=plot.COLORS, s=45, zorder=3)
@@ -534,7 +536,7 @@ widgets.explore(
 )
 
 # %% [markdown] tags=["answer"] summary="What happens"
-# With no races we see the prior. One race pins the lines at 1896 and leaves them free to pivot, so the rings squash into a thin diagonal: a greater height in 1960 needs a greater slope to get back to the same point. The weights have become **correlated**.
+# With no races we see the prior. One race pins the lines at 1896 and leaves them free to pivot, so the rings squash into a thin diagonal: a greater height in 1960 needs a greater slope to get back to the same point.
 #
 # The slow race of 1904 swings the slopes upwards, and the races after it swing them down again. As the data spread across the years, they fix the height and the slope separately, and the rings shrink to a speck (zoom in to see it). They never grow, because each race adds to the precision.
 #
@@ -585,7 +587,7 @@ right.legend(loc="upper right")
 plt.show()
 
 # %% [markdown]
-# **Think.** The weights $w_3$ and $w_5$ have a correlation of $-0.97$. Why is it negative, and why does ignoring it ruin the curves at the ends?
+# **Think.** The weights $w_3$ and $w_5$ have a correlation of $-0.97$, on a scale where $-1$ would put every blue dot on one falling line. Why is it negative, and why does ignoring it ruin the curves at the ends?
 
 # %% [markdown] tags=["answer"]
 # The basis functions $z^3$ and $z^5$ look much alike. More of one and less of the other gives nearly the same curve, so the data fix the total well and the split badly. The joint draws lie along that trade-off, and their errors cancel. Independent draws can make both weights too large at once, and the errors add up where $z^3$ and $z^5$ are largest, at the ends.
@@ -653,7 +655,7 @@ check("1.6", gap_mean, gap_sd)
 # \mathbb{E}[\mathbf{f}] = \boldsymbol{\Phi}\,\mathbb{E}[\mathbf{w}] = \boldsymbol{\Phi}\boldsymbol{\mu}.
 # $$
 #
-# The covariance of any vector is its second moment less the outer product of its mean. For the weights this says that $\mathbb{E}[\mathbf{w}\mathbf{w}^\top] = \mathbf{C} + \boldsymbol{\mu}\boldsymbol{\mu}^\top$. For $\mathbf{f}$ it gives
+# Just as a variance is $\mathbb{E}[a^2] - \mathbb{E}[a]^2$, the covariance of a vector $\mathbf{a}$ is $\mathbb{E}[\mathbf{a}\mathbf{a}^\top] - \mathbb{E}[\mathbf{a}]\,\mathbb{E}[\mathbf{a}]^\top$. For the weights this says that $\mathbb{E}[\mathbf{w}\mathbf{w}^\top] = \mathbf{C} + \boldsymbol{\mu}\boldsymbol{\mu}^\top$. For $\mathbf{f}$ it gives
 #
 # $$
 # \begin{aligned}
@@ -665,7 +667,7 @@ check("1.6", gap_mean, gap_sd)
 # \end{aligned}
 # $$
 #
-# > **Both rules in one.** If $\mathbf{w} \sim \mathcal{N}(\boldsymbol{\mu}, \mathbf{C})$, then $\boldsymbol{\Phi}\mathbf{w} + \mathbf{b} \sim \mathcal{N}(\boldsymbol{\Phi}\boldsymbol{\mu} + \mathbf{b}, \boldsymbol{\Phi}\mathbf{C}\boldsymbol{\Phi}^\top)$, for any fixed matrix $\boldsymbol{\Phi}$ and vector $\mathbf{b}$.
+# > **The matrix rule.** If $\mathbf{w} \sim \mathcal{N}(\boldsymbol{\mu}, \mathbf{C})$, then $\boldsymbol{\Phi}\mathbf{w} + \mathbf{b} \sim \mathcal{N}(\boldsymbol{\Phi}\boldsymbol{\mu} + \mathbf{b}, \boldsymbol{\Phi}\mathbf{C}\boldsymbol{\Phi}^\top)$, for any fixed matrix $\boldsymbol{\Phi}$ and vector $\mathbf{b}$.
 #
 # This is the scaling rule again, with $\phi^2 c$ grown into $\boldsymbol{\Phi}\mathbf{C}\boldsymbol{\Phi}^\top$. For our prior, $\boldsymbol{\mu} = \mathbf{0}$ and $\mathbf{C} = \alpha\mathbf{I}$, so
 #
@@ -715,7 +717,7 @@ check("1.7", correlated_draws)
 # %% [markdown]
 # ### The marginal likelihood
 #
-# One step remains. What we observe is $\mathbf{y} = \mathbf{f} + \boldsymbol{\epsilon}$, where the noise $\boldsymbol{\epsilon} \sim \mathcal{N}(\mathbf{0}, \sigma^2\mathbf{I})$ is independent of $\mathbf{f}$. By the sum rule their covariances add:
+# One step remains. What we observe is $\mathbf{y} = \mathbf{f} + \boldsymbol{\epsilon}$, where the noise $\boldsymbol{\epsilon} \sim \mathcal{N}(\mathbf{0}, \sigma^2\mathbf{I})$ is independent of $\mathbf{f}$. The sum rule holds for vectors too, so their covariances add:
 #
 # $$
 # \boxed{\ p(\mathbf{y} \mid \mathbf{x}) = \mathcal{N}\left(\mathbf{y} \mid \mathbf{0}, \mathbf{K}_y\right), \qquad \mathbf{K}_y = \alpha\boldsymbol{\Phi}\boldsymbol{\Phi}^\top + \sigma^2\mathbf{I}.\ }
@@ -759,7 +761,7 @@ assert np.isclose(log_evidence(Phi, y, alpha, sigma2), model.log_likelihood())
 # %% [markdown]
 # ## 6. Predictions and error bars
 #
-# The matrix rule holds for any Gaussian over the weights, so apply it to the posterior. Let $\boldsymbol{\Phi}_\ast$ (`Phi_pred`) be the basis at the $m$ years where we want predictions, and $\mathbf{f}_\ast$ the trend in those years. Given the data,
+# The matrix rule holds for any Gaussian over the weights, so apply it to the posterior. Let $\boldsymbol{\Phi}_\ast$ (`Phi_pred`) be the basis at the $m$ years where we want predictions, and $\mathbf{f}_\ast$ the trend in those years. (A low star marks a new input, and has nothing to do with $\mathbf{w}^\ast$.) Given the data,
 #
 # $$
 # \mathbf{f}_\ast \sim \mathcal{N}\left(\boldsymbol{\Phi}_\ast\boldsymbol{\mu}_w,\ \boldsymbol{\Phi}_\ast\mathbf{C}_w\boldsymbol{\Phi}_\ast^\top\right).
@@ -802,7 +804,7 @@ plt.title(f"the posterior mean, with training error E = {E:.1f}".replace("-", "�
 plt.show()
 
 # %% [markdown]
-# The 1904 race supplies nearly two thirds of the sum of squares by itself. Take care not to confuse $E$ with the negative log evidence. $E$ scores one curve, chosen after looking at the data. The evidence scores the whole prior, which was chosen before.
+# The 1904 race supplies nearly two thirds of the sum of squares by itself. Lower is better, and $E$ can be negative, because a density can exceed one. Take care not to confuse $E$ with the negative log evidence. $E$ scores one curve, chosen after looking at the data. The evidence scores the whole prior, which was chosen before.
 #
 # ### Two kinds of error bar
 #
@@ -853,7 +855,7 @@ def draw_error_bars(ax, alpha, sigma2):
 
 widgets.explore(
     draw_error_bars,
-    alpha=widgets.slider(4, 0.001, 100, log=True),
+    alpha=widgets.slider(4, 0.004, 400, log=True),
     sigma2=widgets.slider(0.01, 0.0001, 1, log=True),
 )
 
@@ -920,7 +922,7 @@ plt.show()
 #
 # Now we can return to the question of section 1. We have three ways to score a degree:
 #
-# - the **training error**, on the races that were fitted;
+# - the **training error**, measured as the rms error on the races that were fitted;
 # - the **held-out error**: leave out one race, fit the other 29, predict the missing one, and repeat for each race;
 # - the **evidence**, for which we keep $\alpha = 4$ and take the more realistic $\sigma^2 = 0.05$.
 
@@ -936,6 +938,7 @@ def held_out_error(kind, basis, **settings):
     return rms(errors)
 
 
+# %%
 degrees = np.arange(13)
 bases = [polynomial_basis(degree) for degree in degrees]
 training = [rms(y - mlai.LM(x, y, b).predict(x)[0]) for b in bases]
@@ -959,6 +962,12 @@ plt.show()
 #
 # Now look at the blue curve on the left. **With a prior, the extra weights do almost no harm.** The evidence levels off for a related reason: very high powers of $z$ are close to zero in most years, so with modest weights they add little that the model could not already do.
 #
+# **Think.** Had we kept $\sigma^2 = 0.01$, would the evidence favour a higher degree or a lower one?
+
+# %% [markdown] tags=["answer"]
+# Higher: it would choose 12, the highest on offer. A model that may not blame the bumps on noise has to explain them with the curve. So the evidence judges the basis, $\alpha$ and $\sigma^2$ together. If we let `optimize` tune both variances for each degree, the quadratic wins again.
+
+# %% [markdown]
 # ### Exercise 1.11: how sure are we of the degree?
 #
 # Bayes' rule applies to models too. If the 13 degrees are equally probable beforehand, the posterior probability of each is proportional to its evidence. Turn `log_evidences` into `probabilities`, an array of 13 numbers that sum to one.
@@ -976,6 +985,8 @@ assert np.argmax([norm.pdf(y[-1, 0], 0, np.sqrt(a + sigma2)) for a in (1, 9, 100
 assert set(np.argsort(held_out)[:2]) == {2, 3} and abs(held_out[2] - held_out[3]) < 0.002
 assert held_out[-1] > 1 and max(held_out_bayes[2:]) < 0.27
 assert log_evidences.argmax() == 2 and round(log_evidences[0]) == -71
+assert np.argmax([mlai.BLM(x, y, b, 4, 0.01).log_likelihood() for b in bases]) == 12
+assert np.argmax([mlai.BLM(x, y, b).optimize().log_likelihood() for b in bases]) == 2
 assert 0.5 < probabilities[2] < 0.6 and 0.2 < probabilities[3] < 0.25
 
 # %% [markdown]
@@ -1091,7 +1102,7 @@ check("1.13", p_record)
 # Before you place a bet, see what the same model says about the rest of the century.
 
 # %% figure="bayes/forecast"
-plot.olympic_axes(xlim=(1890, 2100), ylim=(2.5, 6.5))
+plot.olympic_axes(xlim=(1890, 2100), ylim=(2.5, 6))
 plot.model(chosen, noise=True)
 plt.title("the best polynomial, asked about the future")
 plt.show()
