@@ -74,6 +74,14 @@ def test_nothing_is_clipped_and_the_background_is_clear(tmp_path, name):
     assert (image[..., 3] == 0).mean() > 0.9
 
 
+def test_a_still_is_cropped_to_the_drawing(tmp_path):
+    figure, _ = picture(figsize=(8, 6))
+    plot.write_figure(tmp_path / "still.png", figure)
+    image = Image.open(tmp_path / "still.png")
+    left, top, right, bottom = image.getbbox()
+    assert max(left, top, image.width - right, image.height - bottom) < 0.02 * image.width
+
+
 @pytest.mark.parametrize("layout", [None, "constrained", "tight"])
 @pytest.mark.parametrize("settings", [{}, plot.STYLE], ids=["default", "ours"])
 def test_frames_line_up_when_one_adds_a_twin_axis_and_a_title(tmp_path, layout, settings):

@@ -50,7 +50,8 @@ def tight(figure: Figure) -> Bbox:
     """Return the box, in inches, that holds everything drawn."""
     for parent in [figure, *figure.axes]:
         for artist in parent.get_children():
-            artist.set_in_layout(True)  # a legend kept out of the layout must still be on the page
+            # A legend that is kept out of the layout must still be on the page.
+            artist.set_in_layout(artist is not figure.patch)
     return figure.get_tightbbox().padded(PAD)
 
 

@@ -91,8 +91,8 @@ class Recorder:
             if kind != "gif":
                 paths = [self.out / f"{name}.{kind}" for name in figures]
                 plot.write_frames(paths, figures.values(), dark=self.job.dark)
-        first, *others = figures
-        print(f"  {first}" + (f" and {len(others)} more" if others else ""))
+        first = next(iter(figures))
+        print(f"  {first[:-3]}: {len(figures)} frames" if len(figures) > 1 else f"  {first}")
 
     def _write_sweep(self, name: str, view: widgets.View, control: str) -> None:
         sweep = view.sweep(control, self.job.frames)
