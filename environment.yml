@@ -16,12 +16,12 @@ dependencies:
   - jupyter>=1.1.1
   - jupyterlab>=4.2
   - jupytext>=1.16.4
-  - matplotlib-base>=3.10 # without Qt
+  - matplotlib-base>=3.10.7 # without Qt
   - nbclient>=0.10
   - nbformat>=5.10
   - nbval>=0.11
   - numpy>=1.26
-  - pandas>=2.2
+  - pandas>=2.2.1
   - pillow>=10.1
   - scipy>=1.12
   - threadpoolctl>=3.5
