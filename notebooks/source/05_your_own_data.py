@@ -185,7 +185,7 @@ def fit_linear(x, y, number):
     return mlai.BLM(x, y, bumps).optimize()
 
 
-x_pred = np.linspace(x.min(), x.max(), 1000)
+x_pred = np.linspace(x.min() - 0.02 * np.ptp(x), x.max() + 0.02 * np.ptp(x), 1000)
 y_limits = y.min() - 0.25 * np.ptp(y), y.max() + 0.25 * np.ptp(y)
 
 
@@ -195,7 +195,7 @@ def draw_fit(ax, model, level, color=plot.BLUE):
     mean, sd = mean + level, np.sqrt(variance)
     plot.gpplot(x_pred, mean, mean - 2 * sd, mean + 2 * sd, ax=ax, color=color, linewidth=1.2)
     plot.data(model.X, model.y + level, ax=ax)
-    ax.set(xlim=(x.min(), x.max()), ylim=y_limits)
+    ax.set(xlim=x_pred[[0, -1]], ylim=y_limits)
     label(ax)
 
 
@@ -248,12 +248,16 @@ for name, lengthscale in models["GP"].parameters.items():
 
 
 # %% figure="own-data/three-fits"
+def draw_held_out(ax, rows):
+    rows = rows[:: len(rows) // 200 + 1]  # thousands would hide the fit
+    plot.data(x[rows], y[rows], ax=ax, color=plot.PINK, marker="x", markersize=5)
+
+
 def draw_all(models, level, held_out):
     fig, axes = plt.subplots(len(models), figsize=(10, 9), sharex=True, layout="constrained")
     for ax, (name, model), color in zip(axes, models.items(), plot.COLORS, strict=False):
         draw_fit(ax, model, level, color)
-        shown = held_out[:: len(held_out) // 500 + 1]  # thousands would hide the fit
-        plot.data(x[shown], y[shown], ax=ax, color=plot.PINK, marker="x", markersize=5)
+        draw_held_out(ax, held_out)
         ax.set(title=name, ylabel="")
         ax.label_outer()
     fig.supylabel(y_name, parse_math=False, fontsize=axes[0].yaxis.label.get_size())
@@ -263,7 +267,7 @@ def draw_all(models, level, held_out):
 draw_all(models, level, test)
 
 # %% [markdown]
-# Dots are training rows, and crosses are test rows. The two linear models agree: the seasons are the signal, and everything else is noise. The GP has found two lengthscales, about 0.2 years for the seasons and 0.005 years, under two days, for the weather. Its mean chases every warm spell.
+# Dots are training rows, and crosses are test rows (at most 200 of them). The two linear models agree: the seasons are the signal, and everything else is noise. The GP has found two lengthscales, about 0.2 years for the seasons and 0.005 years, under two days, for the weather. Its mean chases every warm spell.
 #
 # Is that insight, or overfitting? The picture cannot tell us. The crosses can.
 
@@ -387,7 +391,8 @@ z = ((y_train - fitted_mean) / np.sqrt(fitted_variance))[:, 0]
 fig, (along, spread, pairs) = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
 along.axhspan(-2, 2, color=plot.BLUE, alpha=0.15, linewidth=0)
 plot.data(x_train, z, ax=along)
-along.set_xlabel(x_name, parse_math=False)
+label(along)
+along.locator_params(axis="x", nbins=3)
 along.set(ylabel="residual z", title="Any pattern?")
 spread.hist(z, bins="sqrt", density=True, color=plot.SKY)
 spread.plot(np.linspace(-4, 4, 100), norm.pdf(np.linspace(-4, 4, 100)), color=plot.INK)
@@ -511,7 +516,7 @@ best = max(seasonal, forecasters["GP"], key=lambda model: model.log_likelihood()
 
 fig, ax = plt.subplots()
 draw_fit(ax, best, past_level)
-plot.data(x[future], y[future], ax=ax, color=plot.PINK, marker="x", markersize=4)
+draw_held_out(ax, future)
 band, (curve, seen, unseen) = ax.collections[0], ax.lines
 ax.legend(
     [(band, curve), seen, unseen],
