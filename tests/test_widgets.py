@@ -85,6 +85,7 @@ def test_a_sweep_runs_evenly_from_end_to_end(low, ratio, log):
 def test_sweeps_of_whole_numbers_and_choices():
     view = explore(titled, n=slider(4, 2, 8, step=2), c=choice("abc", "b"), seed=seed())
     assert view.sweep("n") == ("n", [2, 4, 6, 8], ["2", "4", "6", "8"], 1)
+    assert explore(titled, n=slider(1, 0, 30)).sweep("n", 4).values == [0, 1, 20, 30]
     assert view.sweep("c") == ("c", list("abc"), list("abc"), 1)
     with pytest.raises(ValueError, match="cannot be swept"):
         view.sweep("seed")

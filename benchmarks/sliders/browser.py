@@ -56,7 +56,7 @@ ipywidgets.VBox([slider, figure.canvas])
 # a pixel of an image or a canvas, or the fill of the SVG that this refresh is about to paint.
 WATCH = """() => {
     const probe = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
-    const pictures = ".jp-OutputArea :is(.mlai-frame, img:not(.mlai-still), canvas)";
+    const pictures = ".jp-OutputArea :is(.mlai-frame, img:not(.mlai-still *), canvas)";
     window.watch = {frames: [], blanks: 0, input: 0, step: null};
     for (const type of ["keydown", "pointermove"])
         addEventListener(type, (event) => (watch.input = event.timeStamp), true);

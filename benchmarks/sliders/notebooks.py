@@ -1,7 +1,6 @@
 """Time a frame, in Python, for every control in every notebook."""
 
 import io
-import sys
 import time
 from statistics import median
 
@@ -35,7 +34,7 @@ def new_figure(step):
     plt.close(figure)
 
 
-def main(names=()):
+def main():
     mpl.use("Agg")
     with plot.style():
         view = widgets.explore(draw, step=widgets.slider(0, 0, 100))
@@ -46,7 +45,7 @@ def main(names=()):
 
     print("| Notebook | Picture | Control | Median ms | Slowest ms |\n|---|---|---|--:|--:|")
     medians = []
-    for source in sources.find(names):
+    for source in sources.find():
         with views_of(source) as found:
             for title, view, _ in found:
                 for name in view.controls:
@@ -58,7 +57,3 @@ def main(names=()):
         f"\n{len(medians)} controls. The middle one takes {median(medians):.0f} ms a frame and the "
         f"slowest {max(medians):.0f} ms; {sum(m > LIMIT for m in medians)} pass {LIMIT} ms.\n"
     )
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

@@ -50,7 +50,7 @@ def slider(
         kind, step, readout = ipywidgets.IntSlider, step or 1, "d"
     else:
         kind, step = ipywidgets.FloatSlider, step or _round_step((high - low) / STEPS)
-        readout = f".{max(_decimals(number) for number in (step, low))}f"
+        readout = f".{max(_decimals(number) for number in (step, low, value))}f"
     return made_here(
         kind(value, min=low, max=high, step=step, readout_format=readout, description=label or "")
     )
@@ -155,6 +155,8 @@ def sweep(control: Control, number: int) -> Sweep:
     if isinstance(control, ipywidgets.IntSlider):
         stops = np.arange(control.min, control.max + 1, control.step)
         places = stops[np.unique(np.linspace(0, len(stops) - 1, number).round().astype(int))]
+        if here not in places and len(places) > 2:  # A talk may be about this very value.
+            places[1 + np.argmin(np.abs(places[1:-1] - here))] = here
         values = places.tolist()
         readouts = [str(value) for value in values]
     elif isinstance(control, ipywidgets.FloatLogSlider):

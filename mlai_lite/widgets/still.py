@@ -44,8 +44,9 @@ def data_url(mime: str, image: bytes) -> str:
 def show(widget: Any, name: str, mime: str, image: bytes, width: int, description: str) -> None:
     """Display a still and then the live widget, which hides the still called `name`."""
     still = (
-        f'{HIDE_DEAD_WIDGET}<img class="mlai-still {name}" alt="{html.escape(description)}" '
+        f'{HIDE_DEAD_WIDGET}<div class="mlai-still {name}"><img alt="{html.escape(description)}" '
         f'style="width:{width}px;max-width:100%;background:white" src="{data_url(mime, image)}">'
+        "<br><small>A still picture. Run this cell in Jupyter to get its controls.</small></div>"
     )
     stored = image.decode() if mime == "image/svg+xml" else base64.b64encode(image).decode()
     bundle = {mime: stored, "text/html": still, "text/plain": description}
