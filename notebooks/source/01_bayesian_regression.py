@@ -485,7 +485,7 @@ assert 7.5e12 < 141**6 < 8e12
 #
 # The grid and the algebra agree, so let us add the other races. The left panel below is **weight space**, where the rings lie one and two standard deviations from the mean. The right panel is **function space**. Each coloured dot on the left is a draw from the posterior, and is the line of the same colour on the right.
 #
-# We need two helpers: one for the posterior after some of the races, and one to draw the rings.
+# We need two small functions: one for the posterior after some of the races, and one to draw the rings.
 
 
 # %%
@@ -885,6 +885,7 @@ assert (round(best_.alpha), round(best_.sigma2, 2)) == (2, 0.04)
 mean_, variance_ = best_.predict(x, noise=True)
 assert x[np.abs(y - mean_) > 2 * np.sqrt(variance_)].tolist() == [1904]
 assert mlai.BLM(x, y, quintic, 0.01, 1).predict(x_pred)[0].max() < 2
+assert mlai.BLM(x, y, quintic, 400, sigma2).log_likelihood() < model.log_likelihood()
 
 # %% [markdown]
 # ## 7. Letting the data choose the model
