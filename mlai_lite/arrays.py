@@ -107,10 +107,14 @@ def _fault(entry: Any) -> tuple[type[Exception], str, str] | None:
     if isinstance(entry, numbers.Real | Decimal | np.bool_):
         if entry != entry:
             return ValueError, "a missing value (NaN)", _GAP
-        if abs(float(entry)) == np.inf:
+        if entry in (np.inf, -np.inf):
             return ValueError, f"an infinite value ({entry})", "Remove it, or correct it."
-        if abs(float(entry)) >= LARGEST:
-            return ValueError, f"a value too large to square ({entry})", "Use larger units."
+        if abs(entry if isinstance(entry, int) else float(entry)) >= LARGEST:
+            return (
+                ValueError,
+                f"a value too large to square (over {LARGEST:g})",
+                "Use larger units.",
+            )
         return None
     if isinstance(entry, numbers.Complex):
         return TypeError, f"a complex number ({entry})", "Take `.real` or `abs()` first."

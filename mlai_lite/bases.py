@@ -75,7 +75,7 @@ def _one_column(z: Array) -> Array:
     return z
 
 
-class basis:  # noqa: N801 (it is called like a function)
+class basis:
     """`number` basis functions: Phi(X) = function(z, number, **options).
 
     z is X with `data_limits` = (low, high) mapped to (-1, 1). Each limit may be one number, or

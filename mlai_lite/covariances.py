@@ -1,91 +1,15 @@
 """Covariance functions: k(x, x_prime, variance, ...).
 
 The last axis of x and x_prime holds the input columns, and the other axes broadcast.
-Most depend only on r², the squared distance in lengthscales, and are written as a `shape` of r².
+Most depend only on r², the squared distance in lengthscales, and are written in terms of it;
+`@stationary` gives them the usual arguments. Their `slope` is -2 dk/dr².
 """
 
-import functools
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mlai_lite import bases
 from mlai_lite.arrays import Array, Value
-
-Covariance = Callable[..., Array]
-
-
-def stretch(x: Array, lengthscale: Value) -> Array:
-    """Measure x in lengthscales."""
-    return x / lengthscale
-
-
-def wrap(x: Array, lengthscale: Value, period: Value) -> Array:
-    """Wind each column round a circle, so that r = 2 |sin(π (x - x') / period)| / lengthscale."""
-    angle = 2 * np.pi / period * x
-    return np.concatenate([np.cos(angle) / lengthscale, np.sin(angle) / lengthscale], axis=-1)
-
-
-@dataclass(frozen=True)
-class Stationary:
-    """k = variance × shape(r²), where r is the distance between place(x) and place(x').
-
-    `slope(r2, shape)` is -2 d shape / dr², which is all that the lengthscale's gradient needs.
-    """
-
-    shape: Callable[..., Array]
-    slope: Callable[..., Array]
-    place: Callable[..., Array] = stretch
-
-    def split(self, values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Sort parameters other than the variance into those of `place` and those of `shape`."""
-        placing = {key: values[key] for key in ("lengthscale", "period") if key in values}
-        return placing, {key: values[key] for key in values.keys() - placing - {"variance"}}
-
-
-STATIONARY: dict[Covariance, Stationary] = {}
-
-
-def stationary(
-    slope: Callable[..., Array], place: Callable[..., Array] = stretch
-) -> Callable[[Callable[..., Array]], Covariance]:
-    """Turn shape(r2, **extra) into k(x, x_prime, variance, lengthscale, **extra)."""
-
-    def decorate(shape: Callable[..., Array]) -> Covariance:
-        form = Stationary(shape, slope, place)
-        argument = functools.partial(
-            inspect.Parameter, kind=inspect.Parameter.POSITIONAL_OR_KEYWORD
-        )
-        names = ["variance", *list(inspect.signature(place).parameters)[1:]]
-        names += list(inspect.signature(shape).parameters)[1:]
-        signature = inspect.Signature(
-            [argument("x"), argument("x_prime"), *(argument(name, default=1.0) for name in names)]
-        )
-
-        @functools.wraps(shape)
-        def covariance(*args: Any, **kwargs: Any) -> Array:
-            call = signature.bind(*args, **kwargs)
-            call.apply_defaults()
-            values = dict(call.arguments)
-            gap = _difference(values.pop("x"), values.pop("x_prime"))
-            placing, shaping = form.split(values)
-            r2 = np.sum((place(gap, **placing) - place(0 * gap, **placing)) ** 2, axis=-1)
-            k: Array = values["variance"] * shape(r2, **shaping)
-            return k
-
-        covariance.__signature__ = signature  # type: ignore[attr-defined]
-        STATIONARY[covariance] = form
-        return covariance
-
-    return decorate
-
-
-def _difference(x: ArrayLike, x_prime: ArrayLike) -> Array:
-    return np.atleast_1d(np.subtract(x, x_prime, dtype=float))
+from mlai_lite.stationary import STATIONARY, difference, stationary, wrap
 
 
 @stationary(slope=lambda r2, k: k)
@@ -104,14 +28,16 @@ def exponential_cov(r2: Array) -> Array:
 def matern32_cov(r2: Array) -> Array:
     """Matérn 3/2: k = variance (1 + t) exp(-t), t = √3 r. Its paths have one derivative."""
     t = np.sqrt(3 * r2)
-    return (1 + t) * np.exp(-t)
+    k: Array = (1 + t) * np.exp(-t)
+    return k
 
 
 @stationary(slope=lambda r2, k: 5 * k / (3 + 5 * r2 / (1 + np.sqrt(5 * r2))))
 def matern52_cov(r2: Array) -> Array:
     """Matérn 5/2: k = variance (1 + t + t²/3) exp(-t), t = √5 r. Its paths have two derivatives."""
     t = np.sqrt(5 * r2)
-    return (1 + t + 5 / 3 * r2) * np.exp(-t)
+    k: Array = (1 + t + 5 / 3 * r2) * np.exp(-t)
+    return k
 
 
 @stationary(slope=lambda r2, k, alpha: k / (1 + r2 / (2 * alpha)))
@@ -136,7 +62,7 @@ def eq_cosine_cov(
     x: Array, x_prime: Array, variance: float = 1.0, lengthscale: Value = 1.0, period: Value = 1.0
 ) -> Array:
     """A wave that drifts out of phase: k = variance exp(-r² / 2) Π cos(2π (x - x') / period)."""
-    wave: Array = np.prod(np.cos(2 * np.pi * _difference(x, x_prime) / period), axis=-1)
+    wave: Array = np.prod(np.cos(2 * np.pi * difference(x, x_prime) / period), axis=-1)
     return eq_cov(x, x_prime, variance, lengthscale) * wave
 
 

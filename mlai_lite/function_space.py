@@ -7,10 +7,11 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from mlai_lite.arrays import Array, row_blocks
-from mlai_lite.gaussian import EPSILON
-from mlai_lite.guesses import Guesser, informative_subset
-from mlai_lite.kernels import Chain, Kernel
-from mlai_lite.optimize import Evidence, Problem
+from mlai_lite.gaussian import EPSILON, upper
+from mlai_lite.guesses import Guesser, informative_subset, is_period
+from mlai_lite.kernels import Kernel
+from mlai_lite.optimize import Evidence, Guesses, Problem
+from mlai_lite.stationary import Chain
 
 ROUNDING = 4 * EPSILON  # noise below this fraction of trace K is lost in the rounding error of K
 
@@ -21,6 +22,7 @@ class Factor(NamedTuple):
     L: Array
     a: Array
     noise: float
+    floor: float  # the least noise that arithmetic can resolve
     misfit: float
     log_det: float
 
@@ -31,11 +33,12 @@ def factorise(
     """Factorise K + sigma2 I in place. `chains` collects the chain rule for each block of K."""
     n = len(X)
     K = np.zeros((n, n))
-    for rows in _triangle_blocks(n):  # K is symmetric, so one triangle is enough
+    for rows in row_blocks(n, n):  # K is symmetric, so one triangle is enough
         K[rows, rows.start :], chain = kernel.block(X[rows], X[rows.start :])
         if chains is not None:
             chains.append(chain)
-    noise = max(sigma2, ROUNDING * float(K.trace()))
+    floor = ROUNDING * float(K.trace())
+    noise = max(sigma2, floor)
     K.ravel()[:: n + 1] += noise
     L, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True, clean=False)
     if failed:
@@ -44,11 +47,7 @@ def factorise(
             "(np.linalg.eigvalsh(K) has no entry clearly below zero), or give a larger sigma2."
         )
     a = lapack.dpotrs(L, y, lower=True)[0]
-    return Factor(L, a, noise, float(np.sum(y * a)), 2 * float(np.log(L.diagonal()).sum()))
-
-
-def _triangle_blocks(n: int) -> list[slice]:
-    return row_blocks(n, n)
+    return Factor(L, a, noise, floor, float(np.sum(y * a)), 2 * float(np.log(L.diagonal()).sum()))
 
 
 class FunctionSpace(Problem):
@@ -75,17 +74,34 @@ class FunctionSpace(Problem):
             diagonal /= 2
             if floored:  # the noise is a fraction of trace K, and moves with it
                 diagonal += ROUNDING * dE_dnoise
-            blocks = zip(_triangle_blocks(self.n), chains, strict=True)
-            slopes = [chain(_upper(W[rows, rows.start :])) for rows, chain in blocks]
+            blocks = zip(row_blocks(self.n, self.n), chains, strict=True)
+            slopes = [chain(_without_mirror_image(W[rows, rows.start :])) for rows, chain in blocks]
             return np.append(np.sum(slopes, axis=0), 0.0 if floored else dE_dnoise * factor.noise)
 
         used = np.append(values[:-1], factor.noise) if floored else values
-        return Evidence(factor.misfit, factor.log_det, gradient, used, floored)
+        ragged = factor.noise < 1e4 * factor.floor
+        return Evidence(factor.misfit, factor.log_det, gradient, used, ragged)
 
-    def guesses(self, restarts: int | None, rng: np.random.Generator) -> list[list[Array]]:
+    def ladder(self, values: Array, noises: Array) -> tuple[Array, Array]:
+        # Rotate K to be tridiagonal and y to lie along the last axis. Then a factorisation costs
+        # O(n) for each noise, and its last pivot gives the misfit.
+        self.kernel.load(values)
+        bordered = np.zeros((self.n + 1, self.n + 1), order="F")
+        bordered[:-1, :-1], bordered[:-1, -1:] = self.kernel.block(self.X, self.X)[0].T, self.y
+        _, diagonal, beside, *_ = lapack.dsytrd(bordered, lwork=32 * self.n, overwrite_a=True)
+        diagonal, beside = diagonal[:-1], beside[: max(self.n - 1, 1)]
+        noises = np.maximum(noises, ROUNDING * diagonal.sum())
+        pivots = np.array([lapack.dpttrf(row, beside)[0] for row in diagonal + noises[:, None]])
+        return self.n * self.size / pivots[:, -1], np.log(pivots).sum(axis=1)
+
+    def guesses(self, restarts: int | None, rng: np.random.Generator) -> Guesses:
         guesser = Guesser(self.kernel, self.X, self.y)
-        self.powers = guesser.powers
-        return guesser.guesses(restarts, rng)
+        return Guesses(guesser.sweep(), guesser.scatter(restarts, rng), guesser.powers)
+
+    def strides(self, values: Array) -> Array:
+        # Over many cycles, a small change in a period moves the last cycle a long way.
+        cycles = np.ptp(self.X, axis=0).max() / values
+        return np.where(np.append(is_period(self.kernel), False), 1 / (1 + 5 * cycles), 1.0)
 
     def cheaper(self, rng: np.random.Generator) -> Problem:
         rows = informative_subset(self.X, rng)
@@ -94,6 +110,6 @@ class FunctionSpace(Problem):
         )
 
 
-def _upper(block: Array) -> Array:
-    block[:, : len(block)] = np.triu(block[:, : len(block)])
+def _without_mirror_image(block: Array) -> Array:
+    block[:, : len(block)] = upper(block[:, : len(block)])
     return block

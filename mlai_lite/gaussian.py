@@ -1,7 +1,7 @@
 """Gaussian algebra: regression by QR, square roots of covariances, and sampling."""
 
+import functools
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,7 +35,7 @@ class Regression:
     R: Array
     misfit: float  # the least value of the sum of squares, the prior's share included
 
-    @cached_property
+    @functools.cached_property
     def root(self) -> Array:
         """R⁻¹, a square root of the covariance."""
         root: Array = lapack.dtrtri(self.R)[0]
@@ -82,8 +82,24 @@ def triangle(Phi: Array, y: Array, precision: Value, T: Array) -> Array:
         np.multiply(Phi[rows], d, out=block[:-side, :-1])
         np.multiply(y[rows], d, out=block[:-side, -1:])
         block[-side:] = T
-        T = np.triu(lapack.dgeqrf(block, lwork=32 * side, overwrite_a=True)[0][:side])
+        T = upper(lapack.dgeqrf(block, lwork=32 * side, overwrite_a=True)[0][:side])
     return T
+
+
+def upper(A: Array) -> Array:
+    """np.triu, at a fraction of its cost on the small matrices of a search."""
+    kept: Array = A * _on_or_above_diagonal(*A.shape)
+    return kept
+
+
+@functools.lru_cache(maxsize=8)
+def _on_or_above_diagonal(rows: int, columns: int) -> np.ndarray:
+    return np.arange(rows)[:, None] <= np.arange(columns)
+
+
+def dot(A: Array, B: Array) -> float:
+    """Σᵢⱼ Aᵢⱼ Bᵢⱼ. Unlike np.vdot it wakes no BLAS threads, which would cost more than the sum."""
+    return float(np.einsum("ij,ij", A, B))
 
 
 def row_norms2(A: Array) -> Array:

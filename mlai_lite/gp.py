@@ -28,7 +28,7 @@ Mean = float | Callable[[Array], ArrayLike]
 
 def as_mean(value: Any, name: str) -> Mean:
     """Check a mean, which is a constant or a function of X."""
-    return value if callable(value) else as_number(value, name)  # type: ignore[no-any-return]
+    return value if callable(value) else as_number(value, name)
 
 
 def mean_at(mean: Mean, X: Array) -> Array:
@@ -75,7 +75,7 @@ class GP(KernelModel):
 
     sigma2 = Input(as_non_negative)
     mean = Input(as_mean)
-    _parameter_groups = (("noise", ("sigma2",)),)
+    _named = (("noise", ("sigma2",)),)
 
     def __init__(
         self, X: ArrayLike, y: ArrayLike, kernel: Kernel, sigma2: float = 1.0, mean: Mean = 0.0
@@ -145,7 +145,7 @@ class GP(KernelModel):
     def _condition(self, kernel: Kernel, X: Array) -> tuple[Array, Array, Array]:
         """Return the mean and variance at X, and V = (L⁻¹K*)ᵀ: the data explain VVᵀ."""
         factor = self._factor
-        K_star = kernel.K(X, self.X)
+        K_star = kernel._K(X, self.X)
         mean = np.einsum("ij,jk", K_star, factor.a)
         V = blas.dtrsm(1.0, factor.L, K_star.T, lower=True, overwrite_b=True).T
         prior = kernel._diag(X)[:, None]

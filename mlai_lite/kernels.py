@@ -4,12 +4,11 @@ import copy
 import functools
 import inspect
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 
 from mlai_lite import pairs
 from mlai_lite.arrays import (
@@ -21,12 +20,11 @@ from mlai_lite.arrays import (
     check_size,
     row_blocks,
 )
-from mlai_lite.covariances import BUILT_IN, STATIONARY, Covariance
-from mlai_lite.gaussian import Random, sample_gaussian
+from mlai_lite.covariances import BUILT_IN
+from mlai_lite.gaussian import Random, dot, sample_gaussian
 from mlai_lite.parameters import Group, Parameterised, flatten, unflatten
+from mlai_lite.stationary import STATIONARY, Chain, Covariance
 
-# The chain rule, split at K: given dL/dK, return dL/d log θ for each number θ in the parameters.
-Chain = Callable[[Array], list[float]]
 STEP = 1e-5  # for central differences in log θ; it balances rounding against curvature
 
 
@@ -39,6 +37,9 @@ class Kernel(Parameterised):
         X2 = X if X2 is None else as_inputs(X2, "X2", X.shape[1])
         check_size(len(X), len(X2), "This covariance", "Use fewer points, or diag().")
         self.check_columns(X.shape[1])
+        return self._K(X, X2)
+
+    def _K(self, X: Array, X2: Array) -> Array:
         K = np.empty((len(X), len(X2)))
         for rows in row_blocks(*K.shape):
             K[rows] = self.block(X[rows], X2)[0]
@@ -116,7 +117,7 @@ class Kernel(Parameterised):
         )
 
 
-class kernel(Kernel):  # noqa: N801 (it is called like a function)
+class kernel(Kernel):
     """A covariance function(x, x_prime, **parameters), with values for its parameters.
 
     Keywords that hold numbers become positive parameters, named `name.keyword`; a vector gives
@@ -147,57 +148,45 @@ class kernel(Kernel):  # noqa: N801 (it is called like a function)
                 self._settings[key] = value
 
     def block(self, X: Array, X2: Array) -> tuple[Array, Chain]:
-        values = self._values
-        K, exact = self._matrix(X, X2, values)
+        values, form = self._values, STATIONARY.get(self.function)
+        exact: dict[str, Chain] = {}
+        if form:
+            K, exact["lengthscale"] = form.matrix(X, X2, values)
+        else:
+            # With each column contiguous, a sum over the last axis is several times faster.
+            x, x_prime = np.asfortranarray(X)[:, None], np.asfortranarray(X2)[None]
+            K, method = self._evaluate(x, x_prime)
+        if self.function in BUILT_IN:
+            exact["variance"] = lambda dL_dK: [dot(dL_dK, K)]
+
+        def K_at(nudged: dict[str, Value]) -> Array:
+            return form.matrix(X, X2, nudged)[0] if form else method(self._at(nudged), x, x_prime)
 
         def chain(dL_dK: Array) -> list[float]:
             gradient = []
             for key in values:
                 if key in exact:
                     gradient += exact[key](dL_dK)
-                    continue
-                for up, down in _nudges(values, key):
-                    change = self._matrix(X, X2, up)[0] - self._matrix(X, X2, down)[0]
-                    gradient.append(_dot(dL_dK, change) / (2 * STEP))
+                else:
+                    changes = (K_at(up) - K_at(down) for up, down in _nudges(values, key))
+                    gradient += [dot(dL_dK, change) / (2 * STEP) for change in changes]
             return gradient
 
         return K, chain
 
-    def _matrix(
-        self, X: Array, X2: Array, values: dict[str, Value]
-    ) -> tuple[Array, dict[str, Chain]]:
-        """K at these values, and the chain rule for each parameter where it is known exactly."""
-        exact: dict[str, Chain] = {}
+    def _at(self, values: dict[str, Value]) -> pairs.OfPoints:
+        return functools.partial(self.function, **values, **self._settings)
+
+    def _evaluate(self, x: Array, x_prime: Array) -> tuple[Array, pairs.Method]:
+        k = self._at(self._values)
         if self.function in BUILT_IN:
-            exact["variance"] = lambda dL_dK: [_dot(dL_dK, K)]
-        if (form := STATIONARY.get(self.function)) is None:
-            K = self._call(X[:, None], X2[None], values)
-            return K, exact
-        placing, shaping = form.split(values)
-        # Subtract before dividing, or timestamps lose their last digits.
-        Z, Z2 = form.place(X - X2[0], **placing), form.place(X2 - X2[0], **placing)
-        r2 = cdist(Z, Z2, "sqeuclidean")
-        K = form.shape(r2, **shaping)
-        K *= values["variance"]
-
-        def lengthscale(dL_dK: Array) -> list[float]:
-            W = dL_dK * form.slope(r2, K, **shaping)
-            if np.ndim(values["lengthscale"]) == 0:
-                return [_dot(W, r2)]
-            # Σᵢⱼ Wᵢⱼ (zᵢ - z'ⱼ)² for each column, with the square multiplied out.
-            shares = W.sum(axis=1) @ Z**2 + W.sum(axis=0) @ Z2**2 - 2 * (Z * (W @ Z2)).sum(axis=0)
-            return list(shares.reshape(-1, X.shape[1]).sum(axis=0))
-
-        return K, exact | {"lengthscale": lengthscale}
-
-    def _call(self, x: Array, x_prime: Array, values: dict[str, Value]) -> Array:
-        k = functools.partial(self.function, **values, **self._settings)
-        return k(x, x_prime) if self.function in BUILT_IN else pairs.evaluate(k, x, x_prime)
+            return k(x, x_prime), pairs.all_at_once
+        return pairs.evaluate(k, x, x_prime)
 
     def _diag(self, X: Array) -> Array:
         if self.function in STATIONARY:
             return np.full(len(X), self._values["variance"])
-        return self._call(X[:, None], X[:, None], self._values)[:, 0]
+        return self._evaluate(X[:, None], X[:, None])[0][:, 0]
 
     def leaves(self) -> list["kernel"]:
         return [self]
@@ -291,6 +280,7 @@ def _operand(other: Any) -> Kernel:
     return other
 
 
+@functools.lru_cache
 def _keywords(function: Covariance) -> dict[str, Any]:
     """The arguments after x and x_prime, with their defaults."""
     arguments = list(inspect.signature(function).parameters.values())[2:]
@@ -308,8 +298,3 @@ def _nudges(values: dict[str, Value], key: str) -> Iterator[list[dict[str, Value
     for step in STEP * np.eye(np.size(values[key])):
         factor = np.exp(step.reshape(np.shape(values[key])))
         yield [values | {key: values[key] * factor}, values | {key: values[key] / factor}]
-
-
-def _dot(A: Array, B: Array) -> float:
-    """Σᵢⱼ Aᵢⱼ Bᵢⱼ. Unlike np.vdot it wakes no BLAS threads, which would cost more than the sum."""
-    return float(np.einsum("ij,ij", A, B))

@@ -18,14 +18,14 @@ from mlai_lite.gaussian import (
     standard_normal,
     triangle,
 )
-from mlai_lite.model import Input, Model, derived
-from mlai_lite.optimize import Evidence, Problem, optimize
+from mlai_lite.model import Input, Model, Named, derived
+from mlai_lite.optimize import Evidence, Guesses, Problem, optimize
 
 MAX_CONDITION = 1e11  # leaves about five correct digits; NIST's hardest set, Filip, needs 5e9
 
 
-def _as_row_weights(s: Any, name: str) -> Array:
-    s = as_column(s, name)
+def _as_row_weights(values: Any, name: str) -> Array:
+    s = as_column(values, name)
     if s.min() < 0 or s.max() == 0:
         raise ValueError(f"{name} must weight each row by 0 or more, and some row by more than 0.")
     return s
@@ -65,7 +65,7 @@ class BasisModel(Model):
         raise ValueError(
             f"The data cannot identify {len(R)} weights: on these {distinct:,} distinct points, "
             f"some basis functions are combinations of the others. {bases.RESCALE} "
-            "Otherwise use fewer basis functions, or a prior on them (BLM)."
+            "Otherwise use fewer basis functions, or a BLM with a smaller alpha / sigma2."
         )
 
     def _log_likelihood(self, misfit: float, sigma2: float, log_det: float = 0.0) -> float:
@@ -129,7 +129,7 @@ class BLM(BasisModel):
 
     alpha = Input(as_positive)
     sigma2 = Input(as_positive)
-    _parameter_groups = (("prior", ("alpha",)), ("noise", ("sigma2",)))
+    _named: Named = (("prior", ("alpha",)), ("noise", ("sigma2",)))
 
     def __init__(
         self,
@@ -207,7 +207,6 @@ class _WeightSpace(Problem):
         T = triangle(model.Phi, model.y, model.s, np.zeros((self.p + 1, self.p + 1)))
         self.Phi, self.y = T[:, :-1], T[:, -1:]
         self.size = float(np.sum(self.y**2)) / self.n or 1.0
-        self.powers = np.ones(2)
 
     def evidence(self, values: Array) -> Evidence:
         alpha, sigma2 = values
@@ -220,13 +219,19 @@ class _WeightSpace(Problem):
             determined = self.p - np.sum(weights.root**2) / alpha  # how many weights the data fix
             prior_misfit = np.sum(weights.mean**2) / alpha
             noise_slope = 0 if floored else self.n - determined - (weights.misfit - prior_misfit)
-            return np.array([determined - prior_misfit, noise_slope]) / 2
+            return np.array([(determined - prior_misfit) / 2, noise_slope / 2])
 
         return Evidence(weights.misfit, log_det, gradient, np.array([alpha, sigma2]), floored)
 
-    def guesses(self, restarts: int | None, rng: np.random.Generator) -> list[list[Array]]:
-        # Each singular value of Phi is an alpha at which one more direction starts to matter.
-        gains = np.linalg.svd(self.Phi, compute_uv=False) ** 2 / self.n
-        weakest = max(gains[min(self.n, self.p) - 1], EPSILON**2 * gains[0])
-        alphas = self.size / np.geomspace(gains[0] or 1.0, weakest or 1.0, restarts or 4)
-        return [[np.array([a, self.size * 10.0**-e]) for e in (0, 2, 4, 6)] for a in alphas]
+    def ladder(self, values: Array, noises: Array) -> tuple[Array, Array]:
+        rungs = [self.evidence(np.append(values, noise)) for noise in noises]
+        return np.array([r.misfit for r in rungs]), np.array([r.log_det for r in rungs])
+
+    def guesses(self, restarts: int | None, rng: np.random.Generator) -> Guesses:
+        # From the alpha that suits the strongest direction in w, to that for the weakest.
+        gains = np.linalg.svd(self.Phi, compute_uv=False)[: self.n] ** 2 / self.n
+        strongest = gains[0] or 1.0
+        alphas = self.size / np.geomspace(
+            strongest, max(gains[-1], 1e-30 * strongest), restarts or 2
+        )
+        return Guesses(np.empty((0, 1)), list(alphas[:, None, None]), np.ones(1))

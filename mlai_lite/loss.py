@@ -18,6 +18,7 @@ from mlai_lite.arrays import (
     as_inputs,
     as_positive,
     check_same_rows,
+    check_size,
     read_only,
 )
 from mlai_lite.gaussian import (
@@ -71,6 +72,8 @@ class LossModel(BasisModel):
         s, objectives = np.full_like(self.y, self._first_s()), [np.inf]
         for _ in range(MAX_SWEEPS):
             weights, losses, prior_cost = self._update_w(s)
+            if len(objectives) == 1:  # the first weights are equal, so the basis alone is judged
+                self._identified(weights)
             previous, (s, cost) = s, self.update_s(losses)
             objectives.append(cost + prior_cost)
             # Tiny weights can hide a large relative change, so the objective must settle too.
@@ -82,9 +85,7 @@ class LossModel(BasisModel):
                 f"The weights did not converge in {MAX_SWEEPS} sweeps. Try a smaller beta.",
                 stacklevel=2,
             )
-        return Descent(
-            self._identified(weights), *map(read_only, (s, losses, np.array(objectives[1:])))
-        )
+        return Descent(weights, *map(read_only, (s, losses, np.array(objectives[1:]))))
 
     @derived
     def _robust_fit(self) -> tuple[Array, Array]:
@@ -158,7 +159,7 @@ class LML(_IndependentWeights, LM):
     beta = 1 / 2σ², where σ is a robust estimate of the noise.
     """
 
-    _parameter_groups = (("loss", ("lambd", "beta")),)
+    _named = (("loss", ("lambd", "beta")),)
 
     def __init__(
         self,
@@ -207,7 +208,7 @@ class _BayesianLossModel(LossModel, BLM):
 class BLML(_IndependentWeights, _BayesianLossModel):
     """LML with a prior w ~ N(0, alpha I). By default alpha = 100 mean(y²), which is broad."""
 
-    _parameter_groups = (("prior", ("alpha",)), ("loss", ("lambd", "beta")))
+    _named = (("prior", ("alpha",)), ("loss", ("lambd", "beta")))
 
     def __init__(
         self,
@@ -232,7 +233,7 @@ class BLMLGP(KernelModel, _BayesianLossModel):
     mu = Input(as_mean)
     X_star = Input[Array | None](as_inputs, default=lambda model: None)
     v_star = Input[Array | None](as_column, default=lambda model: None)
-    _parameter_groups = (("prior", ("alpha",)), ("loss", ("beta",)))
+    _named = (("prior", ("alpha",)), ("loss", ("beta",)))
 
     def __init__(
         self,
@@ -253,6 +254,7 @@ class BLMLGP(KernelModel, _BayesianLossModel):
     def _check(self) -> None:
         super()._check()
         if self.X_star is not None:
+            check_size(len(self.X_star), len(self.X_star), "X_star", "Use fewer pins.")
             as_inputs(self.X_star, "X_star", self.X.shape[1])
             if self.v_star is not None and len(self.v_star) > 1:
                 check_same_rows(X_star=self.X_star, v_star=self.v_star)

@@ -12,6 +12,7 @@ from mlai_lite.gaussian import Random
 from mlai_lite.parameters import Group, Parameterised
 
 T = TypeVar("T")
+Named = tuple[tuple[str, tuple[str, ...]], ...]  # ("noise", ("sigma2",)) names noise.sigma2
 
 
 class Input(Generic[T]):
@@ -43,7 +44,7 @@ class Input(Generic[T]):
         model.__dict__[self.name] = None if defaulted else self.convert(value, self.name)
 
 
-class derived(Generic[T]):  # noqa: N801 (it is used like `property`)
+class derived(Generic[T]):
     """A read-only attribute, computed when first read and again after any change to the model."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
@@ -72,8 +73,8 @@ class Model(Parameterised):
     X = Input(as_inputs)
     y = Input(as_column)
 
-    _parameter_groups: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    _cache: tuple[object, dict[object, Any]] | None = None
+    _named: Named = ()
+    _cache: tuple[object, dict[object, Any]]
 
     def fit(self) -> Self:
         """Solve now, and return the model. Reading any result does the same if it is needed."""
@@ -112,7 +113,7 @@ class Model(Parameterised):
         check_same_rows(X=self.X, y=self.y)
 
     def _groups(self) -> Iterator[Group]:
-        return (Group(name, self, keys) for name, keys in self._parameter_groups)
+        return (Group(name, self, keys) for name, keys in self._named)
 
     def _heading(self) -> str:
         return f"{type(self).__name__} on {len(self.X):,} points"
@@ -123,21 +124,21 @@ class Model(Parameterised):
 
     def _current_results(self) -> dict[object, Any]:
         state = self._state_of_parts()
-        if self._cache is None or self._cache[0] != state:
-            self.__dict__["_cache"] = cache = (state, {})  # type: ignore[var-annotated]
-            return cache[1]
+        if self._cache[0] != state:
+            self.__dict__["_cache"] = (state, {})
         return self._cache[1]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in _assignable(type(self)):
-            cause = "is a result" if hasattr(type(self), name) else "does not exist"
+        kind: type = type(self)
+        if name not in _assignable(kind):
+            cause = "is a result" if hasattr(kind, name) else "does not exist"
             raise AttributeError(
-                f"{type(self).__name__}.{name} {cause}, so it cannot be set. You can set "
-                f"{', '.join(_assignable(type(self)))}, or a parameter as model['name'] = value. "
+                f"{kind.__name__}.{name} {cause}, so it cannot be set. You can set "
+                f"{', '.join(_assignable(kind))}, or a parameter as model['name'] = value. "
                 "(A subclass adds a setting by giving it a default in the class body.)"
             )
         super().__setattr__(name, value)
-        self.__dict__["_cache"] = None
+        self.__dict__["_cache"] = (None, {})
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_cache"}

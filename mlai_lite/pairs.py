@@ -14,6 +14,7 @@ import numpy as np
 from mlai_lite.arrays import Array, read_only
 
 OfPoints = Callable[[Array, Array], Any]
+Method = Callable[[OfPoints, Array, Array], Array]
 
 _RECIPE = """Write it with the columns on the last axis, and np.where in place of `if`:
 
@@ -29,15 +30,22 @@ class _ManyPoints(np.ndarray[Any, np.dtype[np.float64]]):
         raise TypeError("an `if` needs one pair at a time")
 
 
-def evaluate(k: OfPoints, x: Array, x_prime: Array) -> Array:
-    """Return k for x and x_prime, which broadcast to (n, m, d), as an (n, m) matrix."""
+def evaluate(k: OfPoints, x: Array, x_prime: Array) -> tuple[Array, Method]:
+    """Return k for x and x_prime, which broadcast to (n, m, d), and the method that was right."""
     left, right = np.broadcast_arrays(x, x_prime)
     gaps = np.abs(x - x_prime).sum(axis=-1)
+    nearest = np.unravel_index(np.where(gaps > 0, gaps, np.inf).argmin(), gaps.shape)
+    method: Method = all_at_once
     with np.errstate(all="ignore"):
-        K = _all_at_once(k, x, x_prime, gaps.shape)
-        if K is None or not _agrees(k, left, right, K, gaps):
-            K = _pair_by_pair(k, left, right)
-        nearest = np.unravel_index(np.where(gaps > 0, gaps, np.inf).argmin(), K.shape)
+        try:
+            K = all_at_once(k, *(read_only(points.view(_ManyPoints)) for points in (x, x_prime)))
+            extremes = {gaps.argmin(), gaps.argmax(), K.argmax(), K.size // 3, K.size - 1}
+            for at in [nearest, *(divmod(i, K.shape[1]) for i in extremes)]:
+                defined = _one_pair(k, left[at], right[at])
+                if not abs(K[at] - defined) <= 1e-10 * abs(defined):
+                    raise ValueError("the fast answer differs")
+        except Exception:  # whatever went wrong, single pairs will either work or show it
+            method, K = _pair_by_pair, _pair_by_pair(k, x, x_prime)
         swapped = _one_pair(k, right[nearest], left[nearest])
     if not np.isfinite(K).all():
         at = tuple(np.argwhere(~np.isfinite(K))[0])
@@ -50,29 +58,20 @@ def evaluate(k: OfPoints, x: Array, x_prime: Array) -> Array:
             f"The covariance function is not symmetric: swapping x = {left[nearest]} and x_prime = "
             f"{right[nearest]} changes its value. Use np.abs(x - x_prime), or its square."
         )
-    return K
+    return K, method
 
 
-def _all_at_once(k: OfPoints, x: Array, x_prime: Array, shape: tuple[int, ...]) -> Array | None:
-    try:
-        K = np.array(k(*(read_only(points.view(_ManyPoints)) for points in (x, x_prime))))
-    except Exception:  # whatever went wrong, a single pair will either work or show it
-        return None
-    usable = K.dtype.kind in "biuf" and K.shape in (shape, (*shape, 1))
-    return K.reshape(shape).astype(float, copy=False) if usable else None
+def all_at_once(k: OfPoints, x: Array, x_prime: Array) -> Array:
+    """Make one call, and trust the function to broadcast."""
+    K = np.array(k(x, x_prime)).astype(float, casting="same_kind", copy=False)
+    shape = np.broadcast(x, x_prime).shape[:-1]
+    if K.shape not in (shape, (*shape, 1)):
+        raise ValueError(f"The covariance function returned shape {K.shape}. {_RECIPE}")
+    return K.reshape(shape)
 
 
-def _agrees(k: OfPoints, left: Array, right: Array, K: Array, gaps: Array) -> bool:
-    nearest_distinct = np.where(gaps > 0, gaps, np.inf).argmin()
-    extremes = {gaps.argmin(), nearest_distinct, gaps.argmax(), K.argmax(), K.size // 3, K.size - 1}
-    pairs = np.unravel_index(list(extremes), K.shape)
-    defined = np.array(
-        [_one_pair(k, *pair) for pair in zip(left[pairs], right[pairs], strict=True)]
-    )
-    return bool(np.all(np.abs(K[pairs] - defined) <= 1e-10 * np.abs(defined)))
-
-
-def _pair_by_pair(k: OfPoints, left: Array, right: Array) -> Array:
+def _pair_by_pair(k: OfPoints, x: Array, x_prime: Array) -> Array:
+    left, right = np.broadcast_arrays(x, x_prime)
     if left.shape[1] > 500:
         warnings.warn(
             f"This kernel takes one pair at a time, which is slow. {_RECIPE}", stacklevel=1

@@ -24,7 +24,8 @@ def least_absolute_deviations(Phi: Array, y: Array) -> Array:
     U, to_w = U[:, kept], Vt[kept].T / gains[kept] / lengths[:, None]
     # Where several fits tie, slightly unequal weights pick the same one in any units.
     weights = 1 + 1e-5 * np.random.default_rng(0).random(len(y))
-    w, previous = to_w @ (U.T @ y), np.inf
+    w: Array = to_w @ (U.T @ y)
+    previous = np.inf
     while True:  # a gross outlier hides the other residuals at first; then it takes another pass
         residuals = (y - Phi @ w)[:, 0]
         scale = _typical(residuals)
@@ -44,7 +45,8 @@ def least_absolute_deviations(Phi: Array, y: Array) -> Array:
 def noise_sd(residuals: Array, y: Array, p: int) -> float:
     """The median of |residuals| / 0.6745, less the p that such a fit makes exactly zero."""
     median = float(np.median(np.partition(np.abs(residuals[:, 0]), p)[p:]))
-    return max(median / MEDIAN_OF_ABS_NORMAL, 1e-12 * _typical(y)) or 1.0
+    floor = max(1e-8 * _typical(y - np.median(y)), 1e-12 * _typical(y))  # for an exact fit
+    return max(median / MEDIAN_OF_ABS_NORMAL, floor) or 1.0
 
 
 def _typical(values: Array) -> float:

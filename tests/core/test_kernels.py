@@ -1,0 +1,139 @@
+"""Properties of every kernel, and students' kernels however they are written."""
+
+import math
+
+import numpy as np
+import pytest
+from examples import KERNEL_NAMES, assert_close, every_kernel
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+import mlai_lite as mlai
+
+points = arrays(
+    float,
+    st.tuples(st.integers(1, 12), st.integers(1, 3)),
+    elements=st.integers(-50, 50).map(lambda i: i / 10),
+)
+
+
+@settings(max_examples=15)
+@given(X=points)
+def test_every_kernel_is_a_covariance(X):
+    for name, kernel in every_kernel(X.shape[1]).items():
+        K = kernel.K(X)
+        assert_close(K, K.T, 1e-12)
+        assert np.linalg.eigvalsh(K).min() >= -1e-12 * np.trace(K), name
+        assert_close(kernel.diag(X), np.diag(K), 1e-12)
+        assert_close(kernel.K(X, X[::-1]), K[:, ::-1], 1e-12)
+
+
+@pytest.mark.parametrize("name", [name for name in KERNEL_NAMES if "_cov" in name])
+def test_the_matrix_matches_the_function_on_each_pair(name):
+    kernel = every_kernel(2)[name]
+    X = np.random.default_rng(0).normal(size=(5, 2))
+    values = {n.split(".")[1]: value for n, value in kernel.parameters.items()} | kernel._settings
+    assert_close(kernel.K(X), [[kernel.function(a, b, **values) for b in X] for a in X], 1e-12)
+
+
+def test_formulas_without_a_reference_value():
+    r = 2 * abs(math.sin(math.pi * 0.4 / 3)) / 0.5 * math.sqrt(3)
+    for function, expected in [
+        (mlai.periodic_matern32_cov, 2 * (1 + r) * math.exp(-r)),
+        (mlai.eq_cosine_cov, 2 * math.exp(-0.16 / 0.5) * math.cos(2 * math.pi * 0.4 / 3)),
+    ]:
+        assert_close(
+            mlai.kernel(function, variance=2, lengthscale=0.5, period=3).K(1, 1.4), expected
+        )
+    assert_close(mlai.kernel(mlai.white_cov, variance=2).K([1, 2, 3]), 2 * np.eye(3))
+    assert_close(mlai.kernel(mlai.brownian_cov).K([-3, -2, 1]), [[3, 2, 0], [2, 2, 0], [0, 0, 1]])
+
+
+def test_a_matrix_of_many_blocks():
+    x = np.linspace(0, 9, 400)
+    assert_close(mlai.kernel(mlai.eq_cov).K(x), np.exp(-0.5 * np.subtract.outer(x, x) ** 2), 1e-13)
+
+
+def in_place(x, y):
+    x -= y
+    return np.exp(-np.sum(x**2, axis=-1))
+
+
+def bump(x, y):
+    return np.exp(-np.sum((x - y) ** 2, axis=-1))
+
+
+STUDENTS = {
+    "sum": lambda x, y: np.exp(-((x - y) ** 2).sum()),
+    "dot": lambda x, y: (1 + np.dot(x, y)) ** 2,
+    "matmul": lambda x, y: np.exp(-(x - y).T @ (x - y)),
+    "math": lambda x, y: math.exp(-math.dist(x, y)),
+    "if": lambda x, y: 2.0 if (x == y).all() else 0.5,
+    "min": lambda x, y: min(abs(x[0]), abs(y[0])),
+    "in place": in_place,
+    # Each of these returns the right shape for whole arrays, with the wrong values in it.
+    "nugget": lambda x, y: bump(x, y) + (0.1 if np.array_equal(x, y) else 0),
+    "stray sum": lambda x, y: bump(x, y) * np.exp(-np.abs(x - y).sum() / 1000),
+    "stray norm": lambda x, y: bump(x, y) * (1 if np.linalg.norm(x - y) < 0.3 else 0.5),
+    "rare if": lambda x, y: bump(x, y) * (2 if 0.1 < x.mean() + y.mean() < 0.2 else 1),
+    "built-in": lambda x, y: mlai.eq_cov(x, y) * mlai.linear_cov(x, y),
+}
+
+
+@pytest.mark.parametrize("name", STUDENTS)
+@pytest.mark.parametrize(("n", "m", "d"), [(1, 1, 1), (1, 4, 1), (2, 2, 2), (3, 3, 3), (25, 20, 1)])
+def test_a_students_kernel_gets_the_right_matrix(name, n, m, d):
+    X, X2 = np.split(np.random.default_rng(n).normal(size=(n + m, d)), [n])
+    function, kernel = STUDENTS[name], mlai.kernel(STUDENTS[name])
+    for other in (X, X2):
+        assert_close(kernel.K(X, other), [[function(a.copy(), b) for b in other] for a in X], 1e-12)
+    assert_close(kernel.diag(X), [function(a.copy(), a) for a in X], 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x, y: np.exp(-((x - y) ** 2)), "(?s)one real number.*axis=-1"),
+        (lambda x, y: None, "returned None"),
+        (lambda x, y: x[:, 0] * y[:, 0], "(?s)IndexError.*axis=-1"),
+        (lambda x, y: np.exp(-np.sum(x - y, axis=-1)), "not symmetric"),
+        (lambda x, y: np.sin(r := np.abs(x - y).sum(axis=-1)) / r, "gave nan.*division by zero"),
+    ],
+)
+def test_a_faulty_kernel_is_explained(function, message):
+    with pytest.raises(ValueError, match=message):
+        mlai.kernel(function).K([[0, 1], [2, 2], [3, 5]])
+
+
+def test_an_invalid_covariance_is_refused():
+    box = mlai.kernel(lambda x, y: 1.0 * (np.abs(x - y).sum(axis=-1) < 1.5))
+    x = np.arange(9.0)
+    with pytest.raises(ValueError, match="not positive semi-definite"):
+        box.sample(x)
+    with pytest.raises(ValueError, match="not positive definite"):
+        mlai.GP(x, x, box, sigma2=0.01).fit()
+
+
+def test_the_same_kernel_twice_has_two_sets_of_parameters():
+    eq = mlai.kernel(mlai.eq_cov)
+    both = eq + eq
+    both["eq.lengthscale"] = 5
+    assert (both["eq.lengthscale"], both["eq_2.lengthscale"], eq["lengthscale"]) == (5, 1, 1)
+
+
+@pytest.mark.parametrize("points", [40, 600])
+def test_samples_of_a_singular_covariance_lie_in_its_span(points):
+    basis = mlai.basis(mlai.polynomial, 3)
+    x = np.linspace(-1, 1, points)
+    Phi = basis.Phi(x)
+    paths = mlai.kernel(mlai.basis_cov, basis=basis, variance=4).sample(x, 3000, rng=0)
+    w = np.linalg.lstsq(Phi, paths, rcond=None)[0]
+    assert_close(Phi @ w, paths)
+    assert_close(np.cov(w), 4 * np.eye(3), 0.1)
+
+
+def test_paths_from_one_seed_bend_smoothly():
+    x = np.linspace(0, 10, 100)
+    kernels = (mlai.kernel(mlai.eq_cov, lengthscale=ell) for ell in np.linspace(1, 1.1, 11))
+    assert np.abs(np.diff([k.sample(x, 3, rng=0) for k in kernels], axis=0)).max() < 0.05
