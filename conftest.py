@@ -6,19 +6,34 @@ from unittest import mock
 
 import pytest
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
-from nbval.plugin import IPyNbFile
+from nbval.plugin import IPyNbCell, IPyNbFile
 
 from mlai_lite.course import execute, outputs
+
+
+class Cell(IPyNbCell):
+    """nbval's test of one cell, comparing its outputs as `mlai-lite build` would store them."""
+
+    def compare_outputs(self, test, ref, skip_compare=None):
+        # Pictures and warnings vary with the versions of other packages.
+        skipped = (*self.parent.skip_compare, "image/svg+xml", "stderr")
+        return super().compare_outputs(outputs.repeatable(test), ref, skipped)
+
+    def sanitize(self, text):
+        return outputs.without_rounding(str(text))
 
 
 class Notebook(IPyNbFile):
     """nbval's collector, with a kernel like the one that `mlai-lite build` uses."""
 
+    def collect(self):
+        for item in super().collect():
+            details = {
+                name: getattr(item, name) for name in ("name", "cell_num", "cell", "options")
+            }
+            yield Cell.from_parent(self, **details)
+
     def setup(self):
-        # HTML and SVG hold pictures. Every number in them is also in the plain text.
-        self.skip_compare += ("text/html", "image/svg+xml")
-        self.skip_compare += ("stderr",)  # where a slow machine shows progress
-        self.sanitize_patterns = outputs.NOT_COMPARED
         self.cleanup = ExitStack()
         folder = self.cleanup.enter_context(execute.scratch_folder(self.path.parent))
         with mock.patch.dict(os.environ, execute.kernel_environment(folder / ".ipython")):

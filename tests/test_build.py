@@ -3,7 +3,10 @@
 import base64
 import io
 import shutil
+import subprocess
+import sys
 from copy import deepcopy
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -276,6 +279,16 @@ def test_an_unknown_name_lists_the_known_ones(refusal):
     assert "Choose from 01_demo" in refusal("build", "2")
 
 
+def test_nbval_fails_the_cell_whose_number_has_changed_and_leaves_no_files(course, tmp_path):
+    resave(course.solutions, lambda notebook: notebook.cells[4].outputs[0].update(text="43\n"))
+    shutil.copy(Path(__file__).parents[1] / "conftest.py", tmp_path)
+    before = course.snapshot()
+    command = [sys.executable, "-m", "pytest", "--nbval", course.solutions]
+    report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "01_demo.ipynb::Cell 2" in report and "1 failed, 2 passed" in report
+    assert course.snapshot() == before
+
+
 def printed(text):
     return outputs.summary(
         [new_code_cell(outputs=[new_output("stream", text=text)])], pictures=True
@@ -305,8 +318,8 @@ def test_what_is_stored_depends_on_neither_timing_nor_a_kernel():
     cell = new_code_cell(
         outputs=[
             new_output("stream", text="before\n"),
-            new_output("stream", name="stderr", text="\roptimize: 10 settings tried in 2 s"),
-            new_output("stream", name="stderr", text="\roptimize: 20 settings tried in 3 s\n"),
+            new_output("stream", text="\roptimize: 10 settings tried in 2 s"),
+            new_output("stream", text="\roptimize: 20 settings tried in 3 s\n"),
             new_output("stream", text="after\n"),
             new_output("display_data", still),
             new_output("display_data", {"application/vnd.jupyter.widget-view+json": {}}),

@@ -18,7 +18,7 @@ _STILL = "mlai-still"
 _VOLATILE = {
     r" at 0x[0-9a-fA-F]+": "",
     r"(?m)^.*\.py:\d+: (?=\w*Warning: )": "",
-    r"\roptimize: .*\n?": "",  # progress, shown only on a slow machine
+    r"(?m)(\r|^)optimize: \d+ settings.*\n?": "",  # progress, shown only on a slow machine
     r"Matplotlib is building the font cache.*\n": "",
 }
 # Text that differs only in the rounding of one machine or another. It is stored, but not compared.
@@ -26,15 +26,21 @@ _ROUNDING = {
     r"-?\b\d(\.\d*)?e-(1\d|[2-9]\d|\d{3})\b|-?\b0(\.0*)?(e\+00)?(?![\d.])": "0",
     r"(\d\.\d{6})\d+": r"\1",
 }
-NOT_COMPARED = _VOLATILE | _ROUNDING
 
 
 def tidy(cell: NotebookNode) -> None:
     """Prepare a cell's outputs for storing, in place."""
-    if cell.cell_type != "code":
-        return
-    cell.outputs = _join_streams(cell.outputs)
-    for output in cell.outputs:
+    if cell.cell_type == "code":
+        cell.outputs = repeatable(cell.outputs)
+        for output in cell.outputs:
+            if _PNG in output.get("data", ()):
+                output.data[_PNG] = _compress(output.data[_PNG])
+
+
+def repeatable(outputs: Iterable[NotebookNode]) -> list[NotebookNode]:
+    """Outputs without the parts that depend on timing, paths, addresses or a live kernel."""
+    outputs = _join_streams(outputs)
+    for output in outputs:
         if "text" in output:
             output.text = _replace(_VOLATILE, output.text)
         if "traceback" in output:  # only in a cell tagged raises-exception
@@ -45,11 +51,14 @@ def tidy(cell: NotebookNode) -> None:
             del data["text/html"]
         if "text/plain" in data:
             data["text/plain"] = _replace(_VOLATILE, data["text/plain"])
-        if _PNG in data:
-            data[_PNG] = _compress(data[_PNG])
-    cell.outputs = _join_streams(
-        output for output in cell.outputs if any(map(output.get, ("text", "data", "traceback")))
+    return _join_streams(
+        output for output in outputs if any(map(output.get, ("text", "data", "traceback")))
     )
+
+
+def without_rounding(text: str) -> str:
+    """Printed text as it should be on every machine."""
+    return _replace(_ROUNDING, text)
 
 
 def summary(cells: Iterable[NotebookNode], *, pictures: bool) -> list[object]:
@@ -58,12 +67,12 @@ def summary(cells: Iterable[NotebookNode], *, pictures: bool) -> list[object]:
     for cell in cells:
         found.append(cell.get("execution_count"))
         for output in cell.get("outputs", ()):
-            found.append(_replace(NOT_COMPARED, output.get("text", "") + output.get("evalue", "")))
+            found.append(without_rounding(output.get("text", "") + output.get("evalue", "")))
             for kind, content in sorted(output.get("data", {}).items()):
                 if kind.startswith("image/"):
                     found.append(content if pictures else kind)
                 else:
-                    found.append(_replace(NOT_COMPARED, str(content)))
+                    found.append(without_rounding(str(content)))
     return found
 
 
