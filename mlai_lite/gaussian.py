@@ -46,6 +46,10 @@ class Regression:
         """log det RᵀR."""
         return 2 * float(np.log(np.abs(self.R.diagonal())).sum())
 
+    def shifted(self, w: Array) -> "Regression":
+        """The same Gaussian, with w added to its mean."""
+        return Regression(read_only(self.mean + w), self.R, self.misfit)
+
     def variance(self, Phi: Array) -> Array:
         """The variance of each entry of Phi w, as a column. A sum of squares is never negative."""
         return row_norms2(Phi @ self.root)

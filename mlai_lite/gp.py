@@ -16,7 +16,7 @@ from mlai_lite.arrays import (
     check_size,
     row_blocks,
 )
-from mlai_lite.function_space import Factor, FunctionSpace, factorise
+from mlai_lite.function_space import ROUNDING, Factor, FunctionSpace, factorise
 from mlai_lite.gaussian import Random, check_variances, log_density, row_norms2, sample_gaussian
 from mlai_lite.kernels import Kernel, as_kernel
 from mlai_lite.model import Input, Model, derived
@@ -170,4 +170,11 @@ class GP(KernelModel):
         """
         problem = FunctionSpace(self.kernel, self.X, self._centred_y)
         optimize(self, problem, restarts, fixed, max_iterations)
+        floor = ROUNDING * self.kernel.diag(self.X).sum()
+        y = self._centred_y
+        if np.ptp(y) > 0 and 2 * floor > max(self.sigma2, 1e-2 * y.var()):
+            raise ValueError(
+                f"y varies by {y.std():.3g} around {y.mean():.3g}, and a kernel that carries such "
+                "a level loses the detail to rounding. Give the GP mean=y.mean() instead."
+            )
         return self

@@ -92,7 +92,9 @@ class LM(BasisModel):
 
     @derived
     def _weights(self) -> Regression:
-        return self._identified(regress(self.Phi, self.y, self.s))
+        first = self._identified(regress(self.Phi, self.y, self.s))
+        # Fitting the residuals again takes back most of the first solve's rounding error.
+        return regress(self.Phi, self.y - self.Phi @ first.mean, self.s).shifted(first.mean)
 
     @property
     def w_star(self) -> Array:

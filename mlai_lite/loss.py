@@ -112,7 +112,7 @@ class LossModel(BasisModel):
         w, residuals = self._robust_fit
         step = regress(self.Phi, residuals, precision, alpha, prior_mean=-w)
         squared_errors = (residuals - self.Phi @ step.mean) ** 2
-        return Regression(read_only(w + step.mean), step.R, step.misfit), squared_errors
+        return step.shifted(w), squared_errors
 
     @derived
     def _weights(self) -> Regression:

@@ -149,6 +149,12 @@ def test_an_interrupted_search_leaves_a_model_no_worse(error, after):
     assert model.log_likelihood() >= before
 
 
+def test_a_level_that_drowns_the_detail_is_refused():
+    with pytest.raises(ValueError, match=r"mean=y\.mean"):
+        mlai.GP(X, Y + 1e9, EQ + BIAS).optimize()
+    assert_close(mlai.GP(X, Y + 1e9, EQ, mean=1e9).optimize().predict(X)[0] - 1e9, np.sin(X), 0.2)
+
+
 def test_it_says_when_it_did_not_converge():
     with pytest.warns(UserWarning, match="did not converge"):
         mlai.GP(X, Y, EQ).optimize(restarts=0, max_iterations=2)
