@@ -26,6 +26,13 @@ view = widgets.explore(
 )
 view
 """
+EXACT = """
+exact = widgets.explore(
+    lambda ax, a, b: ax.set_title(f"a={a} b={b}."),
+    a=widgets.slider(8, 1, 1000, log=True), b=widgets.slider(0.123, 0, 5),
+)
+exact
+"""
 FILES = """
 for number in range(2):
     with open(f"step{number}.svg", "w") as file:
@@ -42,7 +49,7 @@ def lab(browser, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(browser, lab):
-    page = lab.open(browser, "views.ipynb", [SETUP, VIEW, FILES])
+    page = lab.open(browser, "views.ipynb", [SETUP, VIEW, FILES, EXACT])
     run_cell(page, 0)
     yield page
     page.close()
@@ -62,7 +69,8 @@ def cell(page):
 def shows(page, text):
     """Wait until the picture on the screen has this text in it."""
     page.wait_for_function(
-        "text => document.querySelector('.mlai-frame')?.shadowRoot.innerHTML.includes(text)",
+        """text => [...document.querySelectorAll(".mlai-frame")].some(
+            (frame) => frame.shadowRoot.innerHTML.includes(text))""",
         arg=text,
     )
 
@@ -176,6 +184,18 @@ def test_display_plots_steps_through_files(page):
     command(page, "notebook:clear-cell-output")
 
 
+def test_the_browser_does_not_round_a_value_to_its_steps(page):
+    cell = run_cell(page, 3)
+    readouts = cell.locator(".widget-readout")
+    expect(readouts).to_have_text(["8.00", "0.123"])
+    assert ask_kernel(page, "exact.values") == {"a": 8, "b": 0.123}
+    ask_kernel(page, "exact.set(a=300, b=3.21)")
+    expect(readouts).to_have_text(["300", "3.210"])
+    cell.locator(".noUi-handle").last.press("End")
+    shows(page, "a=300.0 b=5.0.")
+    command(page, "notebook:clear-cell-output")
+
+
 def test_a_saved_notebook_shows_its_picture_on_a_new_kernel(browser, lab, page, cell):
     command(page, "docmanager:save")
     saved = nbformat.read(lab.folder / "views.ipynb", as_version=4)
@@ -187,3 +207,13 @@ def test_a_saved_notebook_shows_its_picture_on_a_new_kernel(browser, lab, page, 
     expect(failure).to_be_hidden()
     expect(tomorrow.locator(".mlai-still")).to_be_visible()
     tomorrow.close()
+
+
+def test_the_still_comes_back_when_the_kernel_restarts(page, cell):
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(cell.locator(".mlai-still")).to_be_visible()
+    expect(cell.locator(".mlai-frame")).to_be_hidden()
+    live_lab.wait_until_idle(page)
+    run_cell(page, 0)
+    run_cell(page, 1)
+    expect(cell.locator(".mlai-frame svg")).to_be_visible()

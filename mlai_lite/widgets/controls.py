@@ -1,7 +1,7 @@
 """Sliders, choices, toggles and the "new samples" button. Each one is an ipywidget."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -40,20 +40,51 @@ def slider(
         )
     if step is not None and not step > 0:
         raise ValueError(f"A slider's step must be positive, but got {step}.")
+    make: Callable[..., Control]
     if log:
         if low <= 0:
             raise ValueError(f"A logarithmic slider must stay above zero, but low is {low}.")
         low, high = math.log10(low), math.log10(high)
-        kind, step = ipywidgets.FloatLogSlider, step or (high - low) / STEPS
+        make = ipywidgets.FloatLogSlider if step else ExactLogSlider
+        step = step or (high - low) / STEPS
         readout = ".3r" if low >= -4 and high <= 6 else ".2e"
     elif all(isinstance(number, Integral) for number in (value, low, high, step or 1)):
-        kind, step, readout = ipywidgets.IntSlider, step or 1, "d"
+        make, step, readout = ipywidgets.IntSlider, step or 1, "d"
     else:
-        kind, step = ipywidgets.FloatSlider, step or _round_step((high - low) / STEPS)
+        make = ipywidgets.FloatSlider if step else ExactSlider
+        step = step or _round_step((high - low) / STEPS)
         readout = f".{max(_decimals(number) for number in (step, low, value))}f"
     return made_here(
-        kind(value, min=low, max=high, step=step, readout_format=readout, description=label or "")
+        make(value, min=low, max=high, step=step, readout_format=readout, description=label or "")
     )
+
+
+class Exact(ipywidgets.Widget):  # type: ignore[misc]
+    """Stretches a slider's step so that its value is a whole number of steps from the start.
+
+    The browser moves any value to the nearest step and sends it back, so 8 would become 7.94.
+    """
+
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> dict[str, Any]:
+        state: dict[str, Any] = super().get_state(key, drop_defaults)
+        if "value" not in state:
+            return state
+        distance = _place(self) - self.min
+        steps = max(round(distance / self.step), 1)
+        state.pop("step", None)
+        # The browser applies these in order, so the step must come first.
+        return {
+            "step": distance / steps if distance > 1e-9 * self.step else self.step,
+            **state,
+        }
+
+
+class ExactSlider(Exact, ipywidgets.FloatSlider):  # type: ignore[misc]
+    pass
+
+
+class ExactLogSlider(Exact, ipywidgets.FloatLogSlider):  # type: ignore[misc]
+    pass
 
 
 def choice(
@@ -138,7 +169,10 @@ class Sweep(NamedTuple):
 
 
 def sweep(control: Control, number: int) -> Sweep:
-    """Return up to `number` evenly spread values of a slider, or every option of a choice."""
+    """Return up to `number` evenly spread values of a slider, or every option of a choice.
+
+    The slider's own value takes the place of its nearest neighbour, unless that is an end.
+    """
     label = control.description
     if isinstance(control, ipywidgets.Checkbox):
         return Sweep(label, [False, True], ["off", "on"], int(control.value))
@@ -150,23 +184,27 @@ def sweep(control: Control, number: int) -> Sweep:
     if number < 2:
         raise ValueError(f"A sweep needs at least 2 frames, but got {number}.")
 
-    places = np.linspace(control.min, control.max, number)
-    here = control.value
+    places, here = np.linspace(control.min, control.max, number), _place(control)
     if isinstance(control, ipywidgets.IntSlider):
         stops = np.arange(control.min, control.max + 1, control.step)
         places = stops[np.unique(np.linspace(0, len(stops) - 1, number).round().astype(int))]
-        if here not in places and len(places) > 2:  # A talk may be about this very value.
-            places[1 + np.argmin(np.abs(places[1:-1] - here))] = here
-        values = places.tolist()
-        readouts = [str(value) for value in values]
-    elif isinstance(control, ipywidgets.FloatLogSlider):
+    if _tidy(here) not in map(_tidy, places) and len(places) > 2:  # A slide may be about it.
+        places[1 + np.argmin(np.abs(places[1:-1] - here))] = here
+
+    if isinstance(control, ipywidgets.FloatLogSlider):
         values = [_tidy(control.base**place) for place in places]
         readouts = [f"{float(f'{value:.3g}'):g}" for value in values]
-        here = math.log(here, control.base)
     else:
-        values = [_tidy(place) for place in places]
+        values = [p if isinstance(p, int) else _tidy(p) for p in places.tolist()]
         readouts = [format(value, control.readout_format) for value in values]
     return Sweep(label, values, readouts, int(np.argmin(np.abs(places - here))))
+
+
+def _place(control: Control) -> float:
+    """Return where a slider's handle is, in the units of its `min`, `max` and `step`."""
+    if isinstance(control, ipywidgets.FloatLogSlider):
+        return math.log(control.value, control.base)
+    return control.value  # type: ignore[no-any-return]
 
 
 def _ends(control: Control) -> tuple[float, float]:

@@ -183,7 +183,9 @@ function render({ model, el }) {
 
   const still = `.${model.get("still")}`;
   const hideStill = element("style", "", root);
-  hideStill.textContent = `${still}, .jp-OutputArea-child:has(${still}) {display: none}`;
+  // In JupyterLab the still comes back if the kernel goes.
+  hideStill.textContent = `${still}:not(.jp-OutputArea-child *),
+    .jp-OutputArea-child:has(${still}):not(:has(+ * .jupyter-widgets-disconnected)) {display: none}`;
 
   const showFrame = frames(model, stage);
   const showRegions = overlay(model, stage);

@@ -13,10 +13,10 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 SHARPNESS = 1.5  # Pixels of the still for each pixel of the page.
 
 # A saved notebook remembers a widget that a new kernel does not have. JupyterLab would put "model
-# not found" in its place, so the output after a still is hidden until it holds a live picture.
+# not found" in its place, so the output after a still is hidden unless it holds a live picture.
 HIDE_DEAD_WIDGET = (
-    "<style>.jp-OutputArea-child:has(.mlai-still) + .jp-OutputArea-child:not(:has(.mlai-picture))"
-    "{display:none}</style>"
+    "<style>.jp-OutputArea-child:has(.mlai-still) + .jp-OutputArea-child"
+    ":is(:not(:has(.mlai-picture)), :has(.jupyter-widgets-disconnected)){display:none}</style>"
 )
 
 
