@@ -37,6 +37,16 @@ def as_inputs(X: ArrayLike, name: str = "X", columns: int | None = None) -> Arra
     return array
 
 
+def in_order(X: Any, names: list[object]) -> Any:
+    """Return X, with the columns of a table put in the order of `names`."""
+    given = list(getattr(X, "columns", []))
+    if given == names or set(given).isdisjoint(names):
+        return X
+    if set(given) != set(names):
+        raise ValueError(f"X has the columns {given}, but the model has {names}. Give those.")
+    return X[names]
+
+
 def as_column(y: ArrayLike, name: str = "y") -> Array:
     """Return a read-only (n, 1) copy of y."""
     array = as_numbers(y, name)
@@ -135,14 +145,14 @@ def _refuse_rounded_integers(raw: NDArray[Any], array: Array, name: str) -> None
 
 def as_number(value: Any, name: str) -> float:
     """Return one finite number."""
-    if not (type(value) in (float, int) and abs(value) < LARGEST):
-        if value is None or isinstance(value, str) or np.any(value != value):
-            raise ValueError(f"{name} is {value!r}. Give it a finite number.")
-        array = as_numbers(value, name)
-        if array.size != 1:
-            raise ValueError(f"{name} has {array.size} values. Give it a single number.")
-        value = array.item()
-    return float(value)
+    if isinstance(value, float | int) and abs(value) < LARGEST**2:
+        return float(value)
+    if value is None or isinstance(value, str | float):
+        raise ValueError(f"{name} is {value!r}. Give it a finite number.")
+    array = as_numbers(value, name)
+    if array.size != 1:
+        raise ValueError(f"{name} has {array.size} values. Give it a single number.")
+    return float(array.item())
 
 
 def as_positive(value: Any, name: str) -> float:

@@ -46,6 +46,8 @@ def factorise(
             "K + sigma2 I is not positive definite. Check that the covariance function is valid "
             "(np.linalg.eigvalsh(K) has no entry clearly below zero), or give a larger sigma2."
         )
+    if not np.isfinite(L[-1, -1]):
+        raise ValueError("K overflowed. Bring the parameters nearer to the scale of the data.")
     a = lapack.dpotrs(L, y, lower=True)[0]
     return Factor(L, a, noise, floor, float(np.sum(y * a)), 2 * float(np.log(L.diagonal()).sum()))
 

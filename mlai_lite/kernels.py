@@ -131,8 +131,8 @@ class kernel(Kernel):
     _version: object
 
     def __init__(self, function: Covariance, name: str | None = None, **values: Any) -> None:
-        if not callable(function):
-            raise TypeError(f"kernel() needs a function, such as mlai.eq_cov, not {function!r}.")
+        if not callable(function) or not isinstance(name, str | None):
+            raise TypeError("kernel() takes a function and keywords: kernel(eq_cov, variance=2).")
         name = name or getattr(function, "__name__", "kernel").strip("<>").removesuffix("_cov")
         defaults = _keywords(function)
         given = defaults | values

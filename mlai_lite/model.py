@@ -2,12 +2,21 @@
 
 import functools
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlai_lite.arrays import Array, as_column, as_inputs, check_same_rows, check_size, read_only
+from mlai_lite.arrays import (
+    Array,
+    as_column,
+    as_inputs,
+    check_same_rows,
+    check_size,
+    in_order,
+    read_only,
+)
 from mlai_lite.gaussian import Random
 from mlai_lite.parameters import Group, Parameterised
 
@@ -74,6 +83,7 @@ class Model(Parameterised):
     y = Input(as_column)
 
     _named: Named = ()
+    _column_names: list[object]
     _cache: tuple[object, dict[object, Any]]
 
     def fit(self) -> Self:
@@ -103,7 +113,7 @@ class Model(Parameterised):
         )
 
     def _test_inputs(self, X: ArrayLike, joint: bool = False) -> Array:
-        X = as_inputs(X, columns=self.X.shape[1])
+        X = as_inputs(in_order(X, self._column_names), columns=self.X.shape[1])
         if joint:
             remedy = "Use fewer points, or predict() without full_cov, which has no such limit."
             check_size(len(X), len(X), "The joint covariance", remedy)
@@ -130,22 +140,30 @@ class Model(Parameterised):
 
     def __setattr__(self, name: str, value: Any) -> None:
         kind: type = type(self)
-        if name not in _assignable(kind):
-            cause = "is a result" if hasattr(kind, name) else "does not exist"
-            raise AttributeError(
-                f"{kind.__name__}.{name} {cause}, so it cannot be set. You can set "
-                f"{', '.join(_assignable(kind))}, or a parameter as model['name'] = value. "
-                "(A subclass adds a setting by giving it a default in the class body.)"
+        if name not in (names := _assignable(kind)):
+            # A user's subclass may add attributes, unless they look like a slip.
+            slip = kind.__module__.startswith("mlai_lite.") or get_close_matches(
+                name, names, 1, 0.8
             )
+            if hasattr(kind, name) or slip:
+                cause = "is a result" if hasattr(kind, name) else "does not exist"
+                raise AttributeError(
+                    f"{kind.__name__}.{name} {cause}, so it cannot be set. You can set "
+                    f"{', '.join(names)}, or a parameter as model['name'] = value."
+                )
         super().__setattr__(name, value)
         self.__dict__["_cache"] = (None, {})
+        if name == "X":
+            self.__dict__["_column_names"] = list(getattr(value, "columns", []))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_cache"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():  # so that even a shallow copy has its own kernel
-            setattr(self, name, value)
+            if not name.startswith("_"):
+                setattr(self, name, value)
+        vars(self).update({name: state[name] for name in state if name.startswith("_")})
 
 
 @functools.cache

@@ -5,7 +5,6 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,38 @@ class Group(NamedTuple):
     name: str
     owner: "Parameterised"
     keys: tuple[str, ...]
+
+
+class Table(Mapping[str, Value]):
+    """Read-only values by name, which show as a table in Jupyter and as text elsewhere."""
+
+    def __init__(self, heading: str, values: dict[str, Value]) -> None:
+        self._heading, self._values = heading, values
+
+    def __getitem__(self, name: str) -> Value:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def _rows(self) -> list[tuple[str, str]]:
+        return [(name, ", ".join(f"{v:.4g}" for v in np.ravel(self[name]))) for name in self]
+
+    def __repr__(self) -> str:
+        width = max(map(len, self), default=0)
+        return "\n".join([self._heading, *(f"  {name:<{width}}  {v}" for name, v in self._rows())])
+
+    def _repr_html_(self) -> str:
+        left = 'style="text-align:left"'
+        rows = "".join(
+            f"<tr><td {left}><code>{html.escape(name)}</code></td><td>{value}</td></tr>"
+            for name, value in self._rows()
+        )
+        heading = f'<tr><th colspan="2" {left}>{html.escape(self._heading)}</th></tr>'
+        return f"<table><thead>{heading}</thead><tbody>{rows}</tbody></table>"
 
 
 class Parameterised:
@@ -58,9 +89,10 @@ class Parameterised:
         return owners
 
     @property
-    def parameters(self) -> Mapping[str, Value]:
+    def parameters(self) -> Table:
         """The values by name, as they are now. To change one, use `thing[name] = value`."""
-        return MappingProxyType({n: owner._read(key) for n, (owner, key) in self._owners().items()})
+        values = {name: owner._read(key) for name, (owner, key) in self._owners().items()}
+        return Table(self._heading(), values)
 
     def _matches(self, pattern: str) -> list[str]:
         names = list(self._owners())
@@ -69,8 +101,8 @@ class Parameterised:
         listed = f"The names are: {', '.join(names) or '(none)'}."
         try:
             matches = list(filter(re.compile(pattern).search, names))
-        except (re.error, TypeError) as error:
-            raise ValueError(f"{pattern!r} is not a pattern ({error}). {listed}") from None
+        except (re.error, TypeError):
+            raise ValueError(f"{pattern!r} is not a pattern, like 'var|noise'. {listed}") from None
         if not matches:
             raise KeyError(f"No parameter matches {pattern!r}. {listed}")
         return matches
@@ -94,25 +126,13 @@ class Parameterised:
             owner, key = owners[name]
             owner._write(key, value)
 
-    def _table(self) -> dict[str, str]:
-        return {
-            name: ", ".join(f"{entry:.4g}" for entry in np.ravel(value))
-            for name, value in self.parameters.items()
-        }
+    __iter__ = None  # or Python would try thing[0], thing[1], ...
 
     def __repr__(self) -> str:
-        table = self._table()
-        width = max(map(len, table), default=0)
-        return "\n".join([self._heading(), *(f"  {n:<{width}}  {v}" for n, v in table.items())])
+        return repr(self.parameters)
 
     def _repr_html_(self) -> str:
-        left = 'style="text-align:left"'
-        rows = "".join(
-            f"<tr><td {left}><code>{html.escape(name)}</code></td><td>{value}</td></tr>"
-            for name, value in self._table().items()
-        )
-        heading = f'<tr><th colspan="2" {left}>{html.escape(self._heading())}</th></tr>'
-        return f"<table><thead>{heading}</thead><tbody>{rows}</tbody></table>"
+        return self.parameters._repr_html_()
 
 
 def flatten(values: Mapping[str, Value]) -> Array:

@@ -1,5 +1,6 @@
 """Ordinary input gives the clean result; bad input is told the argument, cause and remedy."""
 
+import copy
 import datetime
 from decimal import Decimal
 
@@ -82,6 +83,14 @@ def test_shapes_that_do_not_match(build):
         build(YEARS, np.outer(PACE, [1, 2]))
     with pytest.raises(ValueError, match=r"2 column.*have 1"):
         build(YEARS, PACE).predict([[1, 2]])
+
+
+def test_a_tables_columns_are_matched_by_name():
+    table = pd.DataFrame({"year": YEARS, "wave": np.sin(YEARS)})
+    model = copy.copy(mlai.LM(table, PACE, mlai.basis(mlai.linear, 3)))
+    assert_close(model.predict(table[["wave", "year"]])[0], model.predict(table.to_numpy())[0])
+    with pytest.raises(ValueError, match=r"columns \['year', 'tide'\]"):
+        model.predict(table.rename(columns={"wave": "tide"}))
 
 
 @pytest.mark.parametrize("function", [mlai.eq_cov, mlai.periodic_cov, mlai.eq_cosine_cov])

@@ -87,7 +87,9 @@ def test_too_few_points_need_a_beta():
 
 def test_a_subclass_changes_the_weights_in_a_few_lines():
     class Huber(mlai.LML):
-        corner = 0.1
+        def __init__(self, *args, corner=0.1):
+            super().__init__(*args)
+            self.corner = corner
 
         def update_s(self, losses):
             r = np.sqrt(losses)
