@@ -143,6 +143,30 @@ def test_dark_leaves_alone_what_is_written_on_an_image():
     assert b"#010101" in plot.render(figure, dark=True)
 
 
+@pytest.mark.browser
+def test_compact_svg_looks_the_same(browser):
+    rng = np.random.default_rng(0)
+    figure = Figure()
+    left, right = figure.subplots(1, 2)
+    plot.covariance(np.cov(rng.normal(size=(5, 9))), ax=left)
+    plot.samples(range(30), rng.normal(size=(30, 3)), ax=right, label="$x^2$ paths")
+    plot.data(range(30), rng.normal(size=30), ax=right)
+    right.scatter(range(30), rng.normal(size=30), c=np.arange(30) // 10, alpha=0.5)
+    plot.weights(range(30), rng.random(30), ax=right)
+    right.legend()
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg")
+    plain, compact = buffer.getvalue(), plot.svg.compact(buffer.getvalue())
+    page, shots = browser.new_page(), []
+    for svg in (plain, compact):
+        page.set_content(svg.decode())
+        shots.append(pixels(io.BytesIO(page.locator("svg").screenshot())))
+    page.close()
+    assert len(compact) < 0.85 * len(plain)
+    assert np.abs(shots[0] - shots[1]).max() < 96  # edges move by part of a pixel, no more
+    assert np.abs(shots[0] - shots[1]).mean() < 0.2
+
+
 def test_latex_is_never_needed(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with mpl.rc_context({"text.usetex": True}):

@@ -3,7 +3,6 @@
 import copy
 import io
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from mlai_lite.atomic import write_whole
-from mlai_lite.plot import page
+from mlai_lite.plot import page, svg
 from mlai_lite.plot.dark import darken
 
 Filename = str | os.PathLike[str]
@@ -144,13 +143,4 @@ def _save(figure: Figure, kind: str, box: Bbox, dark: bool, dpi: float | None = 
         transparent=True,
         metadata=_METADATA[kind],
     )
-    return _compact(buffer.getvalue()) if kind == "svg" else buffer.getvalue()
-
-
-def _compact(svg: bytes) -> bytes:
-    """Cut paths to a hundredth of a point, which about halves a typical file."""
-
-    def shorten(path: re.Match[bytes]) -> bytes:
-        return b" ".join(re.sub(rb"(\.\d\d)\d+", rb"\1", path[0]).split())
-
-    return re.sub(rb'(?<= )d="[^"]*"', shorten, svg)
+    return svg.compact(buffer.getvalue()) if kind == "svg" else buffer.getvalue()
