@@ -268,7 +268,8 @@ widgets.explore(
 # no year is special.
 
 # %% [markdown]
-# We can find the limit exactly. The covariance between $f(x)$ and $f(x')$ is
+# As the bumps crowd together the covariance settles down, and we can find its limit exactly. The
+# covariance between $f(x)$ and $f(x')$ is
 #
 # $$
 # k(x, x') = \frac{\alpha\Delta}{\ell\sqrt{\pi/2}} \sum_b
@@ -298,7 +299,8 @@ widgets.explore(
 #
 # This is the **exponentiated quadratic** covariance, or EQ. Elsewhere you will see it called the
 # RBF, Gaussian or squared exponential. A model with infinitely many weights, which no computer could
-# store, costs one exponential for each pair of inputs.
+# store, costs one exponential for each pair of inputs. Note that $\alpha$ has a new job: since
+# $k(x, x) = \alpha$, it is now the variance of the function itself.
 #
 # ### What a Gaussian process is
 #
@@ -349,7 +351,7 @@ K_eq = eq.K(x_pred)  # short for eq.K(x_pred, x_pred)
 
 for number in [8, 16, 24, 32]:
     gap = np.abs(bumps_and_covariance(number)[1] - K_eq).max()
-    print(f"{number:2d} bumps: no entry is further than {gap:.3f} from the EQ")
+    print(f"{number:2d} bumps: largest difference from the EQ {gap:.3f}")
 
 # %% tags=["verify"]
 assert np.allclose(eq_matrix(x_pred, x, 1.0, 10.0), eq.K(x_pred, x))
@@ -452,19 +454,20 @@ assert abs(1 / is_peak.mean() - 36) < 1
 # $(f_1, f_2)$, which we can plot as a single point.
 
 # %% figure="gp/two-years"
-prior_paths = eq.sample(x_pred, 400, rng=7)
+prior_paths = eq.sample(x_pred, 400, rng=62)
 
-fig, ax = plt.subplots(1, 3, figsize=(12, 4), width_ratios=[1.3, 1, 1], layout="constrained")
+fig, ax = plt.subplots(1, 3, figsize=(12, 4), layout="constrained")
+fig.get_layout_engine().set(wspace=0.08)
 plot.samples(x_pred, prior_paths[:, :5], ax=ax[0])
 ax[0].vlines([1960, 1964, 1990], -3.5, 3.5, color=plot.GREY, linestyle=":", linewidth=1.5)
 ax[0].set(title="five paths", xlabel="year", ylabel="f", xlim=(1945, 2005), ylim=(-3.5, 3.5))
 ax[0].set(xticks=[1960, 1990], yticks=[-2, 0, 2])
 for panel, year in zip(ax[1:], [1964, 1990], strict=True):
     f_1, f_2 = prior_paths[1960 - 1890], prior_paths[year - 1890]
-    panel.scatter(f_1, f_2, s=10, color=plot.GREY, alpha=0.5, linewidth=0)
+    panel.scatter(f_1, f_2, s=10, color=plot.GREY, alpha=0.5, linewidth=0, rasterized=True)
     panel.scatter(f_1[:5], f_2[:5], s=110, color=plot.COLORS[:5], edgecolor="white")
     panel.set(title=f"{year - 1960} years apart", xlabel="f(1960)", ylabel=f"f({year})")
-    panel.set(xlim=(-3.5, 3.5), ylim=(-3.5, 3.5), yticks=[-2, 0, 2], aspect="equal")
+    panel.set(xlim=(-3.5, 3.5), ylim=(-3.5, 3.5), yticks=[-2, 0, 2])
 plt.show()
 
 # %% [markdown]
@@ -472,7 +475,8 @@ plt.show()
 # apart, the cloud is a thin ellipse: given $f(1960)$, we could guess $f(1964)$ quite well.
 # Thirty years apart it is round, and one value says nothing about the other.
 #
-# Let us make "quite well" exact. The pair is Gaussian:
+# Let us make "quite well" exact. Writing $k_{12}$ for $k(x_1, x_2)$, and so on, the pair is
+# distributed as
 #
 # $$
 # \begin{bmatrix} f_1 \\ f_2 \end{bmatrix} \sim \mathcal{N}\left(\mathbf{0},
@@ -583,14 +587,15 @@ candidates = eq.sample(x_pred, 50_000, rng=0)
 fits = np.all(np.abs(candidates[seen_years - 1890] - seen_values) < 0.15, axis=0)
 
 fig, ax = plt.subplots(1, 2, figsize=(11, 4.5), sharey=True, layout="constrained")
-plot.samples(x_pred, candidates[:, :40], ax=ax[0], color=plot.GREY, rasterized=True)
-plot.samples(x_pred, candidates[:, fits], ax=ax[1], color=plot.BLUE, rasterized=True)
-ax[0].set(title="40 of the 50,000 paths", ylabel="f")
+plot.samples(x_pred[::2], candidates[::2, :20], ax=ax[0], color=plot.GREY)
+plot.samples(x_pred[::2], candidates[::2, fits], ax=ax[1], color=plot.BLUE)
+ax[0].set(title="20 of the 50,000 paths", ylabel="f")
 ax[1].set(title=f"the {fits.sum()} that pass close by")
 for panel in ax:
     plot.data(seen_years, seen_values, ax=panel, markersize=11)
     panel.set(xlabel="year", xlim=(1890, 2030), ylim=(-3.5, 3.5))
 plt.show()
+del candidates  # they take up over 50 MB
 
 # %% tags=["verify"]
 assert 0.0005 < fits.mean() < 0.0015
@@ -668,14 +673,15 @@ plt.show()
 # \mathbf{f}_\ast = \mathbf{A}^\top\mathbf{y} + \mathbf{r}.
 # $$
 #
-# The remainder is independent of the data if
+# The remainder is independent of the data if every covariance between the two is zero:
 #
 # $$
-# \operatorname{cov}(\mathbf{y}, \mathbf{r})
-# = \mathbf{K}_\ast - (\mathbf{K} + \sigma^2\mathbf{I})\mathbf{A} = \mathbf{0},
-# \qquad\text{so}\qquad
-# \mathbf{A} = (\mathbf{K} + \sigma^2\mathbf{I})^{-1}\mathbf{K}_\ast.
+# \mathbb{E}[\mathbf{y}\mathbf{r}^\top]
+# = \mathbb{E}[\mathbf{y}\mathbf{f}_\ast^\top] - \mathbb{E}[\mathbf{y}\mathbf{y}^\top]\mathbf{A}
+# = \mathbf{K}_\ast - (\mathbf{K} + \sigma^2\mathbf{I})\mathbf{A} = \mathbf{0}.
 # $$
+#
+# So we choose $\mathbf{A} = (\mathbf{K} + \sigma^2\mathbf{I})^{-1}\mathbf{K}_\ast$.
 #
 # The covariances of the two independent parts must add up to $\mathbf{K}_{\ast\ast}$. The first part
 # has covariance
@@ -736,11 +742,14 @@ plt.show()
 by_hand = gp_posterior(K, k.K(x, x_pred), k.K(x_pred), y, 0.05)
 assert np.allclose(by_hand[0], mu_f) and np.allclose(by_hand[1], C_f)
 assert round(np.median(np.diag(C_f)), 2) == 0.03 and C_f[0, 0] > 0.3 < C_f[-1, -1]
+assert C_f[1933 - 1890, 1942 - 1890] < 0  # either side of the race of 1936
 
 # %% [markdown]
 # The ridge has all but gone: a typical variance has fallen from 16 to 0.03. What survives is where
 # there were no races. The dark corners, which are off the scale, are the years before 1896 and after
 # 2024. The blob in the 1940s is the Second World War, and the fainter one is the First.
+# Orange is negative: a smooth curve that passes too high on one side of a race tends to pass too low
+# on the other.
 #
 # The diagonal of $\mathbf{C}_f$ holds the variance of each prediction. Its square root gives us
 # error bars, which we draw two standard deviations either side of the mean.
@@ -793,9 +802,9 @@ check("2.7", lower, upper)
 # predictions of Lab 1, although the equations look nothing alike.
 
 # %%
-in_weight_space = mlai.BLM(x, y, quintic, alpha=alpha, sigma2=0.05)
+in_weight_space = mlai.BLM(x, y, quintic, alpha=4.0, sigma2=0.05)
 
-k_poly = mlai.kernel(mlai.basis_cov, basis=quintic, variance=alpha)
+k_poly = mlai.kernel(mlai.basis_cov, basis=quintic, variance=4.0)
 in_function_space = mlai.GP(x, y, k_poly, sigma2=0.05)
 
 same = np.allclose(in_weight_space.predict(x_pred), in_function_space.predict(x_pred))
@@ -817,8 +826,31 @@ assert same
 # \mu_f(x_\ast) = \sum_{i=1}^n v_i\, k(x_i, x_\ast).
 # $$
 #
-# The mean is a sum of just $n$ bumps, one centred on each observation. Every new observation brings
-# its own basis function, so the model grows with the data.
+# The mean is a sum of just $n$ bumps, one centred on each observation. Here it is for our three
+# made-up observations, with no noise.
+
+# %% figure="gp/mean-from-bumps"
+v = np.linalg.solve(eq.K(seen_years), seen_values)
+bumps = eq.K(x_pred, seen_years) * v.T  # one column for each observation
+
+fig, ax = plt.subplots(figsize=(10, 4.5), layout="constrained")
+for bump, colour in zip(bumps.T, [plot.ORANGE, plot.GREEN, plot.PINK], strict=True):
+    ax.fill_between(x_pred[:, 0], bump, color=colour, alpha=0.4, linewidth=0)
+ax.plot(x_pred, bumps.sum(axis=1), label="the mean: the sum of the three bumps")
+plot.data(seen_years, seen_values, ax=ax, markersize=11)
+ax.set(xlabel="year", ylabel="f", xlim=(1890, 2030))
+ax.legend(loc="upper right")
+plt.show()
+
+# %% tags=["verify"]
+exact = mlai.GP(seen_years, seen_values, eq, sigma2=0)
+assert np.allclose(bumps.sum(axis=1), exact.predict(x_pred)[0][:, 0])
+assert v[1] < 0 < seen_values[1]
+
+# %% [markdown]
+# The green bump points down, although its observation is positive. Its neighbour has already lifted
+# the curve too high there, and it makes the correction. Solving the linear system settles all such
+# quarrels at once. Every new observation brings its own bump, so the model grows with the data.
 #
 # ## 6. Your own observations
 #
@@ -851,9 +883,8 @@ def draw_observations(ax, points, seed):
     ax.set_title(f"largest standard deviation: {sd.max():.2f}")
 
 
-widgets.explore(
-    draw_observations, points=widgets.points([1.5, 3, 7], [-0.6, 1, 0.3]), seed=widgets.seed()
-)
+observations = widgets.points([1.5, 3, 7], [-0.6, 1, 0.3])
+widgets.explore(draw_observations, points=observations, seed=widgets.seed())
 
 # %% [markdown] tags=["answer"] summary="What happens"
 # 1. The band moves but keeps its width, because $\mathbf{y}$ is not in the formula for
@@ -870,7 +901,8 @@ widgets.explore(
 #
 # Since the error bars do not depend on $\mathbf{y}$, we can plan where to measure before we measure
 # anything. You can afford **four** observations. Use the picture above to place them so that the
-# standard deviation is **below 0.6** everywhere from 0 to 10. Give their $x$ values as a list.
+# standard deviation is **below 0.6** everywhere from 0 to 10. Give their $x$ values as a list, or read
+# them from the picture with `observations.value[:, 0]`.
 
 # %%
 # BEGIN ANSWER
@@ -919,7 +951,7 @@ widgets.explore(
 # curve is a straight line.
 #
 # **Noise.** With little noise the curve has to visit nearly every point, and swings about to do so.
-# With a lot, it treats the data as gossip and sags towards the prior mean.
+# With a lot, it treats the data as gossip, and sags towards the prior mean.
 #
 # **Variance.** A small variance insists that $f$ is near zero, and drags the curve below the data.
 # A large one does little where there are races, but widens the band where there are none.
@@ -943,8 +975,8 @@ assert [round(olympic_gp(scale).log_likelihood()) for scale in (8, 100, 1000)] =
 # ### Exercise 2.9: beat our model
 #
 # Our first guess has a log evidence of about −40. Use the sliders to find settings that score
-# **above −7**, and build that GP for `x` and `y`, in the way that we built `k` and `model`. Call it
-# `better_model`.
+# **above −7**, and build that GP for `x` and `y`, with `mlai.kernel` and `mlai.GP`. Call it
+# `better_model`, and leave `model` as it is, since we need it again.
 
 # %%
 # BEGIN ANSWER
@@ -960,7 +992,7 @@ check("2.9", better_model)
 # %% [markdown] tags=["answer"]
 # The evidence asks how well the model would have *predicted* the data, not how closely it can follow
 # them afterwards. A prior with $\ell = 8$ and $\alpha = 16$ expects the pace to swing by several
-# minutes from one decade to the next. It spreads its probability over a vast range of wild
+# min/km from one decade to the next. It spreads its probability over a vast range of wild
 # histories, and has little left for the calm one that happened. A long lengthscale bets on calm
 # histories, and wins.
 #
@@ -1048,11 +1080,12 @@ assert 50 < 2 * np.sqrt(in_weight_space.predict([2100])[1].item()) < 55
 past = x[:, 0] <= 2012
 x_past, y_past, x_next, y_next = x[past], y[past], x[~past], y[~past]
 
+k_short = mlai.kernel(mlai.eq_cov, variance=16.0, lengthscale=8.0)
 k_long = mlai.kernel(mlai.eq_cov, variance=16.0, lengthscale=100.0)
 forecasters = {
-    "EQ, ℓ = 8": mlai.GP(x_past, y_past, k, sigma2=0.05),
+    "EQ, ℓ = 8": mlai.GP(x_past, y_past, k_short, sigma2=0.05),
     "EQ, ℓ = 100": mlai.GP(x_past, y_past, k_long, sigma2=0.05),
-    "polynomial": mlai.BLM(x_past, y_past, quintic, alpha=alpha, sigma2=0.05),
+    "polynomial": mlai.BLM(x_past, y_past, quintic, alpha=4.0, sigma2=0.05),
 }
 for name, forecaster in forecasters.items():
     print(f"{name:12} log evidence in 2012: {forecaster.log_likelihood():5.1f}")
@@ -1120,7 +1153,8 @@ check("2.11", forecast_score)
 # The polynomial's mean is good, but its band is twice as wide as the winner's.
 #
 # The evidence put the three in the right order, without seeing the future. Do not make too much of
-# that, or of how exactly the winner hit 2024. Three races are a small test, and with error bars of
+# that, or of how exactly the winner hit 2024. We drew up the list with hindsight, three races are a
+# small test, and with error bars of
 # $\pm 0.6$ so close a hit is more than the model expected of itself. Modern races are much steadier
 # than early ones, which a single $\sigma^2$ cannot express.
 
