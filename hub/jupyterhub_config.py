@@ -15,6 +15,8 @@ c.JupyterHub.bind_url = "http://127.0.0.1:8000"
 # No file is ever overwritten. Remove --no-solutions to release the solutions.
 HAND_OUT = "umask 077; mlai-lite lab ~/my-labs --copy-only --no-solutions"
 c.Spawner.cmd = ["/bin/sh", "-c", f'{HAND_OUT}; exec jupyterhub-singleuser "$@"', "sh"]
+# Otherwise a kernel's output travels in the clear, to a port that any account here can reach.
+c.Spawner.args = ["--MappingKernelManager.transport_encryption=required"]
 c.Spawner.http_timeout = 180  # a whole class logs in within the same minute
 c.Spawner.default_url = "/lab/tree/my-labs/01_bayesian_regression.ipynb"
 c.Spawner.environment = {

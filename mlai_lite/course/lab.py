@@ -6,6 +6,8 @@ import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
+import zmq
+
 from mlai_lite import materials
 from mlai_lite.course import fingerprints
 from mlai_lite.course.errors import CourseError
@@ -65,10 +67,13 @@ def serve(folder: Path, first: str, *, port: int | None, browser: bool) -> None:
         "--ip=127.0.0.1",
         "--allow-root",  # the only user that many containers have
         "--log-level=ERROR",
+        "--LabApp.log_level=ERROR",
         # These two would otherwise go to the network.
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
+    if zmq.has("curve"):  # so that others on a shared computer cannot read a kernel's output
+        options.append("--MappingKernelManager.transport_encryption=auto")
     if port is not None:
         options.append(f"--port={port}")
     if not browser:
