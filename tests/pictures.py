@@ -122,6 +122,7 @@ def spines_and_labels(ax, t):
     ax.set_xlabel("x", labelpad=20 * t)
     if t > 0.9:
         ax.axis("off")
+        ax.set_title("no axes")
     ax.add_patch(plt.Circle((0, 0), 0.2 + t / 2))
     ax.set_aspect("equal" if t < 0.2 else "auto")
 

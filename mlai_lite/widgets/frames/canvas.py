@@ -59,6 +59,8 @@ class Canvas:
             for name, axis in ax._axis_map.items():
                 if ax.axison and axis.get_visible():
                     QuickAxis(axis, f"{name}{number}", self._memory)
+        if not (ax.axison or ax.child_axes or ax in ax._twinned_axes):
+            ax._autotitlepos = False  # Or the title would look for ticks to keep clear of.
         # These are slow to measure, and need no room of their own.
         inside = [ax.patch, *ax.spines.values()]
         if ax.legend_ and ax.legend_._bbox_to_anchor is None:
