@@ -23,9 +23,7 @@ def olympic_axes(
 ) -> None:
     """Label and limit the axes for the marathon data. With `ylim=None` the pace is left free."""
     ax = current(ax)
-    ax.set_xlabel("year")
-    ax.set_ylabel("pace (min/km)")
-    ax.set_xlim(xlim)
+    ax.set(xlim=xlim, xlabel="year", ylabel="pace (min/km)")
     if ylim is not None:
         ax.set_ylim(ylim)
 
