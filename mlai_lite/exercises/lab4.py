@@ -250,7 +250,7 @@ EXERCISES: list[Exercise] = [
     Value(
         id="4.7",
         title="Weights for the absolute error",
-        why="1904 keeps more weight than before. The absolute loss had less need of protection.",
+        why="1904 has more weight, yet pulls less: the slope of |r| does not grow with the error.",
         hints=[
             "The formula is still 1/(λ + βL). Only L and β have changed.",
             "The losses are `np.abs(y - f_absolute)`.",
@@ -263,7 +263,7 @@ EXERCISES: list[Exercise] = [
             "A loss cannot be negative. Take the absolute value of each residual.": (
                 lambda: absolute_fit_weights(np.asarray)
             ),
-            "The notebook's `beta` is 16, for the squared loss. Use 4 here.": (
+            "The notebook's `beta` is 16, for the squared loss. Use `beta_absolute`.": (
                 lambda: absolute_fit_weights(beta=16)
             ),
         },

@@ -176,7 +176,7 @@ check("4.3", weighted_fit)
 # E = \int q(\mathbf{s}) \log \frac{q(\mathbf{s})}{m(\mathbf{s}) \exp\left(-\beta \sum_i s_i L_i\right)} \, \mathrm{d}\mathbf{s} .
 # $$
 #
-# The denominator is a distribution, but for a constant. Call its integral $Z$, and define
+# Apart from a constant factor, the denominator is a distribution. Call its integral $Z$, and define
 #
 # $$
 # q^\ast(\mathbf{s}) = \frac{1}{Z} \, m(\mathbf{s}) \exp\Big(-\beta \sum_i s_i L_i\Big), \qquad \text{so that} \qquad E = \mathrm{KL}(q \,\Vert\, q^\ast) - \log Z .
@@ -313,7 +313,7 @@ print("weights of the first five races:", robust.s[:5, 0].round(3))
 print(f"pace in 2020: {robust.predict([2020])[0].item():.2f} min/km")
 
 # %% figure="ml/loss-descent"
-fig, ax = plt.subplots()
+fig, ax = plt.subplots(figsize=(6, 4.5), layout="constrained")
 ax.plot(np.arange(1, 11), robust.objectives[:10], marker="o")
 ax.set(xlabel="sweep", ylabel="objective E", xticks=np.arange(1, 11))
 plt.show()
@@ -321,7 +321,7 @@ plt.show()
 # %% [markdown]
 # The objective falls at every sweep, as promised, and five sweeps do nearly all of the work. (If you leave out `beta`, the class estimates $\sigma$ in a way that outliers cannot inflate. That is where our 0.177 came from.)
 #
-# Now for the fit. We shall often draw the weights as bars under the data, and step through saved frames of a figure, so here is a helper for each.
+# Now for the fit. We shall often draw the weights as bars under the data, and step through saved frames of a figure, so here are some helpers. In each such figure, frame 0 is the picture before our new model is added.
 
 
 # %%
@@ -497,9 +497,11 @@ print("SciPy agrees:", np.allclose(scipy_fit.x, robust.w_star[:, 0], atol=1e-4))
 # Take the absolute error, $L_i = \lvert r_i \rvert$. The line with the least weighted absolute error can always be drawn through two of the points. There are only 435 such lines, so we can skip the loop, try them all, and keep the one with the least $E$. With $\beta = 4$, a weight is again halved at an error of 0.25.
 
 # %% figure="ml/loss-absolute"
+beta_absolute = 4.0
 pairs = [list(pair) for pair in combinations(range(len(x)), 2)]
 candidates = [np.linalg.solve(Phi[pair], y[pair]) for pair in pairs]
-w_absolute = min(candidates, key=lambda w: np.log(1 + 4 * np.abs(y - Phi @ w)).sum())
+costs = [np.log(1 + beta_absolute * np.abs(y - Phi @ w)).sum() for w in candidates]
+w_absolute = candidates[np.argmin(costs)]
 f_absolute = Phi @ w_absolute
 ends = np.array([1890, 2030])  # two points are enough to draw a line
 
@@ -512,15 +514,15 @@ ax.legend(loc="upper right")
 plt.show()
 
 # %% [markdown]
-# The green line pays even less attention to the first three races, and is flatter still.
+# The green line is flatter still, and passes further below the first three races.
 #
 # ### Exercise 4.7: weights for the absolute error
 #
-# `f_absolute`, shape (n, 1), holds that line's fitted values. Compute the expected weight of each race under the absolute loss, with $\lambda = 1$ and $\beta = 4$, as `s_absolute`. Is the weight of 1904 larger or smaller than before?
+# `f_absolute`, shape (n, 1), holds that line's fitted values. Compute the expected weight of each race under the absolute loss, with $\lambda = 1$ and `beta_absolute`, and call the result `s_absolute`. (Leave `beta` as it is: the sliders use it.) Is the weight of 1904 larger or smaller than before?
 
 # %%
 # BEGIN ANSWER
-s_absolute = 1 / (1 + 4 * np.abs(y - f_absolute))
+s_absolute = 1 / (1 + beta_absolute * np.abs(y - f_absolute))
 # END ANSWER
 
 check("4.7", s_absolute)
@@ -530,6 +532,7 @@ assert len(pairs) == 435 and np.allclose(scipy_fit.x, robust.w_star[:, 0], atol=
 assert np.all(f_absolute[:3] < robust.predict(x[:3])[0])
 assert np.ptp(f_absolute) < np.ptp(robust.predict(x)[0])
 assert s_absolute[2, 0] > 3 * robust.s[2, 0]
+assert beta_absolute * s_absolute[2, 0] < pull(y - robust.predict(x)[0], 1, beta)[0][2, 0]
 _slope, _peak = pull(r, 1, beta)
 assert np.allclose(_slope, np.gradient(np.log1p(beta * r**2), r), atol=0.02)
 assert _peak == 0.25 == round(r[_slope.argmax()], 2)
@@ -575,9 +578,7 @@ def draw_sweep(ax, sweep):
     plot.model(robust, ax=ax, label="β fixed")
     plot.model(fit, ax=ax, data=False, color=plot.PINK, label="β reset at each sweep")
     draw_weights(ax, s)
-    ax.set_title(
-        f"β = {float(f'{new_beta:.2g}'):,.0f}, effective points: {effective_points(s):.1f}"
-    )
+    ax.set_title(f"β = {new_beta:,.0f}     effective points: {effective_points(s):.1f}")
     ax.legend(loc="upper right")
 
 
@@ -720,7 +721,7 @@ def expected_losses(Phi, y, mu_w, C_w):
 check("4.10", expected_losses)
 
 # %% [markdown]
-# Those two steps in a loop are the class `BLML`. At convergence, its $q(\mathbf{w})$ should be the posterior of an ordinary `BLM` in which point $i$ has noise variance $1/(2 \beta \langle s_i \rangle)$. (The talk's code leaves out this 2.) We use a broad prior, $\alpha = 1000$.
+# Those two steps in a loop are the class `BLML`, the Bayesian `LML`. At convergence, its $q(\mathbf{w})$ should be the posterior of an ordinary `BLM` in which point $i$ has noise variance $1/(2 \beta \langle s_i \rangle)$. (The talk's code leaves out this 2.) We use a broad prior, $\alpha = 1000$.
 
 # %%
 alpha = 1000.0
@@ -871,7 +872,7 @@ def pin(mu, K, k_star, k_star_star, v_star):
 check("4.12", pin)
 
 # %% [markdown]
-# The class `BLMLGP` pins the measure once, then runs the loop. We follow the talk: an EQ kernel with variance 1 and a lengthscale of 20 years, $\mu = 0$, and $v(2020) = 1$. Here is $v$ before and after the losses have had their say.
+# The class `BLMLGP`, which is `BLML` with a GP measure, pins the measure once, then runs the loop. We follow the talk: an EQ kernel with variance 1 and a lengthscale of 20 years, $\mu = 0$, and $v(2020) = 1$. Here is $v$ before and after the losses have had their say.
 
 # %% figure="ml/loss-pinned-measure"
 kernel = mlai.kernel(mlai.eq_cov, variance=1.0, lengthscale=20)
@@ -906,7 +907,7 @@ show_frames("olympic-gp-loss-bayes-linear-regression")
 # %% [markdown]
 # The bars now change smoothly, and the eight races since 1996 hold two thirds of the weight. The line misses the earliest races badly, since we said that we hardly care about them, and gives 2.98 for 2020.
 #
-# The pin works here in a roundabout way. Under this measure $\langle v^2 \rangle$ is 1 in *every* year, and only the losses bring it down. A kernel with a small variance is more direct. Then $v$ has little freedom to leave its pinned mean, which for $\mu = 0$ and $v_\ast = 1$ is a bump around $x_\ast$. As the variance goes to zero, the weights become the square of that bump:
+# The pin works here in a roundabout way. Under this measure the mean of $v_i^2$ is $k(x_i, x_\ast)^2 + (1 - k(x_i, x_\ast)^2) = 1$ in *every* year, and only the losses bring it down. A kernel with a small variance is more direct. Then $v$ has little freedom to leave its pinned mean, which for $\mu = 0$ and $v_\ast = 1$ is a bump around $x_\ast$. As the variance goes to zero, the weights become the square of that bump:
 #
 # $$
 # \langle s_i \rangle \to \exp\left(-\frac{(x_i - x_\ast)^2}{\ell^2}\right) .
@@ -935,7 +936,7 @@ def pinned_at(x_star, lengthscale=20, variance=0.01):
 def draw_pinned(ax, lengthscale, x_star, variance):
     model = pinned_at(x_star, lengthscale, variance)
     marathon_axes(ax)
-    ax.axvline(x_star, color=plot.GREY, linestyle=":", linewidth=1.5)
+    ax.axvline(x_star, ymax=0.78, color=plot.GREY, linestyle=":", linewidth=1.5)
     plot.model(least_squares, ax=ax, color=plot.ORANGE, label="least squares")
     plot.model(model, ax=ax, data=False, label=f"pinned at {x_star}")
     draw_weights(ax, model.s / model.s.max(), "relative weight")
@@ -944,13 +945,13 @@ def draw_pinned(ax, lengthscale, x_star, variance):
 
 widgets.explore(
     draw_pinned,
-    lengthscale=widgets.slider(20, 5, 500, log=True),
+    lengthscale=widgets.slider(20, 2, 200, log=True),
     x_star=widgets.slider(2020, 1896, 2024, step=4),
     variance=widgets.choice([0.01, 1.0]),
 )
 
 # %% [markdown] tags=["answer"] summary="What happens"
-# The lengthscale sets the width of the window. At 500 years the bars are nearly level and the line is close to least squares. At 20 it follows the last few decades, in which the pace has barely improved. At 5, three races hold most of the weight and set the height of the line. Its slope has to come from the scraps of weight left elsewhere, so the band fans out widely.
+# The lengthscale sets the width of the window. At 200 years every race has a say, and the line is close to least squares. At 20 it follows the last few decades, in which the pace has barely improved. At 5, three races hold most of the weight and set the height of the line. Its slope has to come from the scraps of weight left elsewhere, so the band fans out widely.
 #
 # Pinning at 1904 forces the outlier's weight to be 1, and the line swings up towards it. The model takes us at our word about what matters.
 #
@@ -1010,7 +1011,7 @@ assert np.allclose(pinned_at(1960, variance=1e-12).s, windows[:, [32]], atol=1e-
 assert np.abs(curve - plain_curve)[years >= 1904].max() < 0.05
 assert (_recent(pinned_at(2020, 5, 1.0)), _recent(pinned_at(2020, 20, 1.0))) == (0.42, 0.66)
 assert pinned_at(2020, 5).s[-3:].sum() > 0.8 * pinned_at(2020, 5).s.sum()
-assert np.allclose(pinned_at(2020, 500).mu_w, least_squares.w_star, atol=0.03)
+assert np.allclose(pinned_at(2020, 200).predict(x)[0], least_squares.predict(x)[0], rtol=0.03)
 assert np.isclose(pinned_at(1904).s[2, 0], 1) and pinned_at(1904).predict([1904])[0].item() > 4.4
 
 # %% [markdown]
@@ -1069,7 +1070,7 @@ plt.show()
 #
 # ### Exercise 4.13: a real forecast
 #
-# Build `forecaster`, a `BLMLGP` with the same settings as `local`, pin included, but fitted only to the races up to and including 2012. Then look at `forecaster.predict([2020])`. Is the real result within two standard deviations?
+# Build `forecaster`, a `BLMLGP` with the same settings as `local`, pin included, but fitted only to the races up to and including 2012. Leave `x` and `y` themselves unchanged. Then look at `forecaster.predict([2020])`. Is the real result within two standard deviations?
 
 # %%
 # BEGIN ANSWER
