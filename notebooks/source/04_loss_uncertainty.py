@@ -24,7 +24,7 @@ from scipy import optimize
 
 import mlai_lite as mlai
 from mlai_lite import datasets, plot, widgets
-from mlai_lite.exercises import check, hint, progress  # noqa: F401
+from mlai_lite.exercises import check, hint, progress
 
 plot.use_style()
 
@@ -321,7 +321,7 @@ plt.show()
 # %% [markdown]
 # The objective falls at every sweep, as promised, and five sweeps do nearly all of the work. (If you leave out `beta`, the class estimates $\sigma$ in a way that outliers cannot inflate. That is where our 0.177 came from.)
 #
-# Now for the fit. We shall often draw the weights as bars under the data, and step through saved frames of a figure, so here are some helpers. In each such figure, frame 0 is the picture before our new model is added.
+# Now for the fit. We shall often draw the weights as bars under the data, so here are two helpers. The figure is saved twice, before and after our line is added, so that a lecture can show it in two steps.
 
 
 # %%
@@ -335,12 +335,6 @@ def draw_weights(ax, s, label="weight"):
     bars.set_ylabel(label, loc="bottom")
 
 
-def show_frames(name):
-    plt.close()
-    frame = widgets.slider(1, 0, 1, label="frame")
-    return widgets.display_plots(name + "{number:0>3}.svg", directory="diagrams/ml", number=frame)
-
-
 # %%
 fig, ax = plt.subplots()
 marathon_axes(ax)
@@ -352,7 +346,7 @@ plot.model(robust, ax=ax, data=False, label="uncertain loss (LML)")
 draw_weights(ax, robust.s)
 ax.legend(loc="upper right")
 plot.write_figure("diagrams/ml/olympic-loss-linear-regression001.svg")
-show_frames("olympic-loss-linear-regression")
+plt.show()
 
 # %% [markdown]
 # Nobody told the model about St Louis, yet 1904 has the shortest bar, at 0.03. The slow races of 1896 and 1900 count for little as well. Freed from them, the line is flatter, and its pace for 2020 moves from 2.79 to 2.89, towards the real 3.05.
@@ -747,7 +741,7 @@ plot.model(bayes_robust, ax=ax, data=False, label="uncertain loss (BLML)")
 draw_weights(ax, bayes_robust.s)
 ax.legend(loc="upper right")
 plot.write_figure("diagrams/ml/olympic-loss-bayes-linear-regression001.svg")
-show_frames("olympic-loss-bayes-linear-regression")
+plt.show()
 
 # %% [markdown]
 # The blue line is almost the one that `LML` found, and now it has a band. At 2020 its standard deviation is 0.07, against 0.09 for the orange line, which has to explain 1904 by supposing that every race is noisy. No bar quite reaches 1, because even a point on the line has some expected loss.
@@ -902,7 +896,7 @@ plot.model(local, ax=ax, data=False, label="pinned at 2020 (BLMLGP)")
 draw_weights(ax, local.s)
 ax.legend(loc="upper right")
 plot.write_figure("diagrams/ml/olympic-gp-loss-bayes-linear-regression001.svg")
-show_frames("olympic-gp-loss-bayes-linear-regression")
+plt.show()
 
 # %% [markdown]
 # The bars now change smoothly, and the eight races since 1996 hold two thirds of the weight. The line misses the earliest races badly, since we said that we hardly care about them, and gives 2.98 for 2020.
@@ -1045,7 +1039,7 @@ plot.write_figure("diagrams/ml/olympic-gp-loss-bayes-linear-regression-and-sampl
 plot.samples(ends, sampled_lines, ax=ax, color=plot.INK, alpha=0.25, label="with sampled weights")
 ax.legend(loc="upper right")
 plot.write_figure("diagrams/ml/olympic-gp-loss-bayes-linear-regression-and-samples001.svg")
-show_frames("olympic-gp-loss-bayes-linear-regression-and-samples")
+plt.show()
 
 # %% [markdown]
 # The lines bunch together in recent decades and fan out into the past, where some stray well outside the band. Slice through them at 2020, with many more samples, and we have a distribution for the pace in that year.
@@ -1104,6 +1098,18 @@ assert round(_plain, 2) == 2.67 and 112 < _plain * 42.195 < 113
 # Sometimes the outliers are the point: the flood that a dam must hold, the rare side effect of a drug, the first readings after something has changed. A small group of people whom a model serves badly can look just like a few outliers, and it would respond by caring less about them still.
 #
 # A small weight means "this point does not fit", not "this point is wrong". So look at the bars, and ask why the short ones are short. If some points must count, say so in the measure: a pin keeps its weight whatever its loss, as you saw at 1904.
+
+# %% [markdown]
+# To look back over the lab, step through the saved figures. In each pair, number 0 is the picture before and number 1 is the picture after.
+
+# %%
+saved = [
+    "loss-linear-regression",
+    "loss-bayes-linear-regression",
+    "gp-loss-bayes-linear-regression",
+    "gp-loss-bayes-linear-regression-and-samples",
+]
+widgets.display_plots("olympic-{name}{number:0>3}.svg", "diagrams/ml", name=saved, number=(0, 1))
 
 # %% [markdown]
 # ## Recap
