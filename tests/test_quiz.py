@@ -121,6 +121,6 @@ def test_a_round_in_jupyterlab(browser, tmp_path):
         ]:
             cell.locator("button").get_by_text(button, exact=True).click()
             cell.get_by_text(reply).wait_for()
-        cell.locator(".mlai-stage img").wait_for()
+        cell.locator(".mlai-frame").wait_for()
         cell.locator(".mlai-still").wait_for(state="hidden")
         page.close()

@@ -119,9 +119,10 @@ check("3.1b", k_wide)
 # %% [markdown]
 # ### A gallery
 #
-# Each kernel is a different belief about $f$. In this table $d = |x - x'|$ is the distance,
-# $r = d/\ell$ is the distance in lengthscales, and $T$ is a period. Every formula is then multiplied
-# by a variance $\alpha$.
+# Each kernel is a different belief about $f$. In this table $h = |x - x'|$ is the distance,
+# $r = h/\ell$ is the distance in lengthscales, and $T$ is a period. Every formula is then multiplied
+# by a variance $\alpha$. The Matérn kernels, named after a Swedish statistician of forests, fill the
+# gap between the very smooth EQ and the very rough exponential.
 #
 # | `mlai.` | Formula | It believes that $f$ is |
 # |---|---|---|
@@ -129,9 +130,9 @@ check("3.1b", k_wide)
 # | `matern52_cov` | $(1 + \sqrt{5}r + 5r^2/3)\exp(-\sqrt{5}r)$ | twice differentiable |
 # | `matern32_cov` | $(1 + \sqrt{3}r)\exp(-\sqrt{3}r)$ | once differentiable |
 # | `exponential_cov` | $\exp(-r)$ | continuous, but jagged |
-# | `ratquad_cov` | $(1 + r^2/(2a))^{-a}$, with $a$ called `alpha` | smooth, on many scales at once |
-# | `eq_cosine_cov` | $\exp(-r^2/2)\cos(2\pi d/T)$ | a wave that drifts out of step |
-# | `periodic_cov` | the EQ, with $r = 2\lvert\sin(\pi d/T)\rvert/\ell$ | smooth, and repeats exactly |
+# | `ratquad_cov` | $(1 + r^2/(2a))^{-a}$; set $a$ with `alpha=` | smooth, on many scales at once |
+# | `eq_cosine_cov` | $\exp(-r^2/2)\cos(2\pi h/T)$ | a wave that drifts out of step |
+# | `periodic_cov` | the EQ, with $r = 2\lvert\sin(\pi h/T)\rvert/\ell$ | smooth, and repeats exactly |
 # | `periodic_matern32_cov` | the Matérn 3/2, with that same $r$ | rougher, and repeats exactly |
 # | `brownian_cov` | $\min(x, x')$, for positive inputs | a random walk from zero |
 # | `linear_cov` | $x x'$ | a line through the origin |
@@ -163,7 +164,7 @@ gallery = {
 def draw_gallery(ax, x_prime):
     inputs = np.union1d(np.linspace(0, 2, 161), [x_prime])
     for panel, (name, kernel) in zip(ax.flat, gallery.items(), strict=True):
-        panel.plot([0, 2, np.nan, x_prime, x_prime], [0, 0, 0, -1, 1.3], ":", c=plot.GREY, lw=1.2)
+        panel.plot([0, 2, np.nan, x_prime, x_prime], [0, 0, 0, -0.3, 1.2], ":", c=plot.GREY, lw=1.2)
         panel.plot(inputs, kernel.K(inputs, [x_prime]))
         panel.set(title=name, xlim=(0, 2), ylim=(-1, 1.3))
         panel.set_axis_off()
@@ -221,7 +222,7 @@ plt.show()
 # (orange), so it is no kernel. It claims that A is identical to its neighbour B, and B to its
 # neighbour C, while A has nothing to do with C.
 #
-# **Exercise 1 (c).** Write a test for a symmetric matrix. Take care: a valid matrix can have an
+# **Exercise 1 (c).** Test whether a symmetric matrix `K` is a valid covariance. A valid one can have an
 # eigenvalue such as $-10^{-16}$ through rounding alone, and your test should give the same verdict
 # in any units.
 
@@ -465,7 +466,7 @@ check("3.3", culprits)
 
 # %% [markdown]
 # Now train your eye on paths that nobody has labelled, from nine kernels. Click a name to guess,
-# and then **New paths**. Can you get five in a row? (Run the cell to bring up the buttons.)
+# and then **New paths**. Can you get five in a row?
 
 # %%
 quiz.which_kernel()
@@ -531,8 +532,8 @@ show_toy(first_fit, plt.gca())
 # the band for $f$. **Error bars are only as good as the prior behind them.**
 
 # %% [markdown]
-# **Predict.** Will it be enough to turn the noise down to its true value of 0.01, and leave the
-# lengthscale alone? Try that first.
+# **Predict.** We have turned the noise down to 0.1. Will it be enough to go on to its true value of
+# 0.01, and leave the lengthscale alone? Try that first.
 
 
 # %% figure="modelling/tuning" sweep="lengthscale"
@@ -582,7 +583,8 @@ paths = mlai.sample_gaussian(mu_f, C_f, 100, rng=0)
 # END ANSWER
 
 if check("3.4c", paths):
-    plot.samples(x_fine, np.reshape(paths, (141, -1))[:, :10])
+    columns = np.array(paths) if len(paths) == len(x_fine) else np.transpose(paths)
+    plot.samples(x_fine, columns[:, :10])
     plot.data(x_toy, y_toy)
     plt.gca().set(xlabel="x", ylabel="f(x)")
 
@@ -602,8 +604,8 @@ if check("3.4c", paths):
 # \;-\;\tfrac{n}{2}\log 2\pi.
 # $$
 #
-# The first term is high when the data look like a typical draw from the prior. The second is high
-# when the prior allows few data sets. They pull the lengthscale in opposite directions.
+# The first term punishes a prior under which our data would be extreme. The second punishes a prior
+# that allows too many other data sets. They pull the lengthscale in opposite directions.
 
 
 # %% figure="modelling/fit-and-simplicity"
@@ -630,7 +632,7 @@ plt.show()
 #
 # We can hand this climb to a general optimiser, with one precaution. All three parameters must stay
 # **positive**, and a careless step could take one below zero. So we search over their logarithms,
-# which may be any real numbers. A step then means "10% larger", whatever the units.
+# which may be any real numbers. A step of 0.1 then means "about 10% larger", whatever the units.
 
 # %%
 search = minimize(lambda logs: -sum(likelihood_terms(*np.exp(logs))), x0=np.log([1, 0.1, 0.1]))
@@ -682,8 +684,9 @@ heights = [[toy_model(l, s).log_likelihood() for l in map_lengths] for s in map_
 levels = [-30, -20, -16, -14, -13.3, -12.5, -11.5, -10.5, -9.5, -9.2, -9]
 
 # %% [markdown]
-# Click on the map to choose a start (the orange dot), where brighter is more likely. The arrow
-# points to where a single climb ends (the star), and the panels show the fit at each.
+# On the map, brighter is more likely. Click on it to choose a start (the orange dot). The arrow
+# points to where a single climb ends (the star, held at the edge if it leaves the map),
+# and the panels show the fit at each.
 # `restarts=0` is what asks for that single climb.
 #
 # **Predict.** From which parts of the map will the optimiser fail to find the peak?
@@ -713,8 +716,8 @@ widgets.explore(draw_surface, panels=3, figsize=(12, 4.4), start=widgets.positio
 # - **The peak**, at $\ell \approx 0.13$, stands on a ridge that runs down to the bottom edge. The
 #   data pin the lengthscale down, but say only that the noise is small.
 # - **The plateau** on the left. Here $\ell$ is so far below the spacing of the points that they are
-#   independent, and changing it changes nothing. With no slope in $\ell$ to follow, the optimiser
-#   can only adjust the noise.
+#   nearly independent, and changing it changes almost nothing. At the far left there is no slope in
+#   $\ell$ to follow, and the optimiser can only adjust the noise.
 # - **The shelf** along the top, where everything is noise. It is a poor explanation but a safe one,
 #   and here it slopes gently towards the peak. On other data it can hold a peak of its own.
 # - **The pit** at the bottom right: a stiff curve and no noise, which the data flatly contradict.
@@ -785,7 +788,7 @@ check("3.5a", model_a)
 #   starting to slow down by 2030. Nothing that we know about running went into either claim.
 
 # %% [markdown]
-# **(b)** Fit the same kernel as `model_b`, but start the lengthscale at 0.5, and make a single climb
+# **(b)** Build `model_b` in the same way, but start the lengthscale at 0.5, and make a single climb
 # with `restarts=0`. What has happened? Which model has the higher `log_likelihood()`?
 
 # %% figure="modelling/marathon-plateau" tags=["nbval-ignore-output"]
@@ -847,11 +850,7 @@ for starts in [(20, 20), (3, 80)]:
     model_d = mlai.GP(x, y, k_d).optimize(restarts=0)
     ends.append(model_d.log_likelihood())
     lengths = model_d["eq.lengthscale"], model_d["matern32.lengthscale"]
-    print(
-        "from {}: EQ {:.3g}, Matérn {:.3g}, log likelihood {:.2f}".format(
-            starts, *lengths, ends[-1]
-        )
-    )
+    print(f"from {starts}: lengthscales {np.round(lengths, 1)}, log likelihood {ends[-1]:.2f}")
 from_equal, from_reversed = ends
 # END ANSWER
 
@@ -884,7 +883,7 @@ print(f"product of variances  {model_e['eq.variance'] * model_e['linear.variance
 check("3.5e", model_e)
 
 # %% [markdown]
-# **(f)** Mend it. Fit the same kernel as `model_f`, to inputs changed so that the product of the
+# **(f)** Mend it. Build `model_f` with the same kernel, but change the inputs so that the product of the
 # variances is of an ordinary size, while the log likelihood stays as it is.
 
 # %%
@@ -980,6 +979,7 @@ f_true = datasets.branin(U)  # only for marking: the engineer never sees this
 # We fit only the lengthscales. A simulator has no noise, so we hold $\sigma^2$ at a token value that
 # keeps the arithmetic safe. We hold both variances at $100^2$, to match outputs of up to about 300.
 # Left free, the EQ's would grow enormous, as the optimiser tried to turn it into a polynomial.
+# In a pattern, `|` means "or".
 
 # %%
 k_square = mlai.kernel(mlai.eq_cov, variance=100**2, lengthscale=[5, 5])
@@ -1246,7 +1246,10 @@ def at_random(seed):
 
 
 random_scores = np.array([run_design(at_random(seed))[1] for seed in range(12)])
-print("cells wrong after 0, 5 and 10 random runs:", np.median(random_scores, axis=0)[::5])
+print("median cells wrong after 0, 5 and 10 runs:", np.median(random_scores, axis=0)[::5])
+
+# %% [markdown]
+# One more helper, to draw a rule's design beside those twelve, and report its final interval.
 
 
 # %%
@@ -1313,12 +1316,8 @@ assert np.allclose(np.quantile((designed.sample(U, 1000, 0) > 200).mean(0), [0.0
 # %% figure="modelling/mauna-loa"
 co2 = datasets.mauna_loa()
 early = co2["X"][:, 0] < 1992
-t_train, c_train, t_test, c_test = (
-    co2["X"][early],
-    co2["Y"][early],
-    co2["X"][~early],
-    co2["Y"][~early],
-)
+t_train, c_train = co2["X"][early], co2["Y"][early]
+t_test, c_test = co2["X"][~early], co2["Y"][~early]
 
 plt.plot(t_train, c_train, color=plot.INK, linewidth=1.5, label="to fit")
 plt.plot(t_test, c_test, color=plot.ORANGE, linewidth=1.5, label="held out")
@@ -1389,7 +1388,7 @@ def draw_terms(ax, number):
 
 
 widgets.explore(
-    draw_terms, panels=(2, 1), figsize=(11, 6.5), number=widgets.slider(1, 1, 4, label="terms")
+    draw_terms, panels=(2, 1), figsize=(12, 5.6), number=widgets.slider(1, 1, 4, label="terms")
 )
 
 # %% [markdown] tags=["answer"] summary="What happens"
@@ -1406,25 +1405,27 @@ widgets.explore(
 #
 # Since $f$ is a sum of independent functions, we can ask for the posterior of each. Term $j$ has
 # covariance $\mathbf{K}_{j,\ast}$ with the data, so the usual formula gives its mean as
-# $\mathbf{K}_{j,\ast}^\top\mathbf{K}_y^{-1}\mathbf{y}$, where $\mathbf{K}_y$ still holds every term.
+# $\mathbf{K}_{j,\ast}^\top\mathbf{K}_y^{-1}\mathbf{y}$, where $\mathbf{K}_y$ still holds every term
+# and $\mathbf{y}$ has had the model's `mean` taken off.
 # `components` returns a mean and a variance for each.
 
 # %% figure="modelling/mauna-loa-components"
 co2_model = co2_models[-1]
 t_all = np.arange(1958, 2002, 1 / 24)
-fig, axes = plt.subplots(4, 1, figsize=(11, 7), sharex=True, layout="constrained")
+fig, axes = plt.subplots(4, 1, figsize=(12, 6), sharex=True, layout="constrained")
 for ax, name, (mean, _) in zip(axes, co2_terms, co2_model.components(t_all), strict=True):
     ax.plot(t_all, mean, linewidth=1.5)
     ax.axvline(1992, color=plot.GREY, linestyle=":")
     ax.set(ylabel=name, xlim=(1958, 2002))
 axes[0].set_title("the mean of each term (ppm)")
 axes[-1].set_xlabel("year")
+fig.align_ylabels()
 plt.show()
 
 # %% [markdown]
 # Look to the right of the dotted line, where the data end. The trend and the season carry on. The
 # spells fade within a few years, and the weather at once: they add nothing to the forecast's mean,
-# but they keep its error bars honest.
+# but they do widen its error bars.
 #
 # ### Exercise 9: test the forecast
 #
@@ -1474,6 +1475,7 @@ assert [round(np.sqrt(np.mean(misses[i] ** 2)), 1) for i in (0, 3)] == [2.4, 1.1
 assert np.abs(misses[3]).max() < 2.2 and np.abs(residuals[1]).max() < 2
 outside = misses[3] ** 2 > 4 * co2_model.predict(t_test, noise=True)[1]
 assert 23 <= outside.sum() <= 27 and np.mean(t_test[outside] < 1995) > 0.9
+assert [round(m.log_likelihood()) for m in co2_models] == [-868, -258, -103, -96]
 assert np.argmin([variance[-1, 0] for _, variance in forecasts]) == 1
 centre, spread = co2_model.predict(2020 + np.arange(12) / 12)
 assert (round(centre.mean()), round(2 * np.sqrt(spread.mean()))) == (392, 16)
