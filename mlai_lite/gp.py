@@ -170,9 +170,9 @@ class GP(KernelModel):
         """
         problem = FunctionSpace(self.kernel, self.X, self._centred_y)
         optimize(self, problem, restarts, fixed, max_iterations)
-        floor = ROUNDING * self.kernel.diag(self.X).sum()
         y = self._centred_y
-        if np.ptp(y) > 0 and 2 * floor > max(self.sigma2, 1e-2 * y.var()):
+        floor = ROUNDING * np.sum(y**2)  # the least noise, for a kernel on the scale of y
+        if np.ptp(y) > 0 and floor > 1e-2 * y.var():
             raise ValueError(
                 f"y varies by {y.std():.3g} around {y.mean():.3g}, and a kernel that carries such "
                 "a level loses the detail to rounding. Give the GP mean=y.mean() instead."
