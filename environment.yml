@@ -21,9 +21,9 @@ dependencies:
   - nbformat>=5.10
   - nbval>=0.11
   - numpy>=1.26
-  - pandas>=2.2.1
+  - pandas>=3
   - pillow>=10.1
-  - scipy>=1.12
+  - scipy>=1.13.1
   - threadpoolctl>=3.5
   - pip
   - pip:
