@@ -13,9 +13,9 @@ from mlai_lite.kernels import STEP, Kernel, Product, Sum, kernel
 from mlai_lite.parameters import flatten
 
 LENGTH_RATIO = 1.4  # between neighbouring guesses; real optima can lie as close as 1.7
-STARTS_PER_LENGTH = 3
+STARTS_PER_LENGTH = 5
 MOST_STARTS = 15
-GUESSES_PER_START = 6
+GUESSES_PER_START = 4
 
 
 def units(leaf: kernel, columns: int) -> Array:
@@ -85,7 +85,7 @@ class Guesser:
         if restarts is None and lengths < 2:  # the sweep has covered it
             return []
         starts = restarts or min(
-            STARTS_PER_LENGTH * (lengths + 3 * self.is_period.sum()), MOST_STARTS
+            STARTS_PER_LENGTH * (lengths + self.is_period.sum()), MOST_STARTS
         )
         bands = np.column_stack([rng.permutation(starts) for _ in self.current])
         bands = np.repeat(bands, GUESSES_PER_START, axis=0)
