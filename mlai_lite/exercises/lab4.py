@@ -9,7 +9,7 @@ import numpy as np
 import mlai_lite as mlai
 from mlai_lite import datasets
 from mlai_lite.arrays import Array
-from mlai_lite.exercises.kinds import Exercise, Fitted, Function, Value
+from mlai_lite.exercises.kinds import Choice, Exercise, Fitted, Function, Value
 
 DATA = datasets.olympic_marathon_men()
 X, Y = DATA["X"], DATA["Y"]
@@ -18,6 +18,7 @@ LINE = mlai.basis(mlai.polynomial, 2, data_limits=(1890, 2030))
 Elementwise = Callable[[Array], Array]
 
 BROADCAST = "A flat array met a column, and NumPy broadcast them to (n, n). "
+FLAT = "Given a column, `np.diag` returns its first entry and not a matrix. "
 
 
 def regression(rng: np.random.Generator) -> tuple[Array, Array, Array]:
@@ -100,6 +101,12 @@ def second_moment(
     return combine(C_v @ np.linalg.solve(K, mu), np.diag(C_v)[:, None])
 
 
+def second_moment_with(D: Array, mu: Array, K: Array) -> Array:
+    """The same by GP regression, so that a D of the wrong shape is broadcast as a student's is."""
+    gain = K @ np.linalg.inv(K + D)
+    return (mu - gain @ mu) ** 2 + np.diag(K - gain @ K)[:, None]
+
+
 def pin_inputs(rng: np.random.Generator) -> tuple[float, Array, Array, float, float]:
     joint, (mu, v_star) = 3 * covariance(rng, 6), settings(rng)
     return mu, joint[1:, 1:], joint[1:, :1], float(joint[0, 0]), v_star
@@ -139,6 +146,25 @@ EXERCISES: list[Exercise] = [
             ),
         },
     ),
+    Choice(
+        id="4.2",
+        title="Loss or likelihood?",
+        why="Costs change what we should do, and not what we should believe.",
+        hints=[
+            "A likelihood is about how the data arise. A loss is about what mistakes cost.",
+            "Would the race be run any differently if the broadcaster's costs changed?",
+        ],
+        options=["likelihood", "loss", "both"],
+        solution=lambda: "loss",
+        mistakes={
+            "The likelihood describes the race, and the runners know nothing of the schedule.": (
+                lambda: "likelihood"
+            ),
+            "Only one changes. Do the costs tell you anything new about the winning time?": (
+                lambda: "both"
+            ),
+        },
+    ),
     Function(
         id="4.3",
         title="Weighted least squares",
@@ -161,6 +187,9 @@ EXERCISES: list[Exercise] = [
             ),
             "The weights are in ΦᵀSy, but missing from ΦᵀSΦ.": (
                 lambda Phi, y, s: weighted_fit(Phi, s * y, np.ones_like(s))
+            ),
+            FLAT + "Use `np.diag(s.ravel())`, or `s * Phi`.": (
+                lambda Phi, y, s: Phi.T @ np.diag(s) @ Phi
             ),
         },
     ),
@@ -216,6 +245,9 @@ EXERCISES: list[Exercise] = [
             "The loss here is the squared error, not the absolute error.": (
                 partial(descend, loss=np.abs)
             ),
+            "The residuals have not been squared, so some losses are negative.": (
+                partial(descend, loss=np.asarray)
+            ),
             "Each point needs its own loss. Do not sum the squared errors.": (
                 partial(descend, loss=lambda r: np.full_like(r, np.sum(r**2)))
             ),
@@ -241,6 +273,9 @@ EXERCISES: list[Exercise] = [
             ),
             "The chain rule also brings out the factor β/λ that multiplies r².": (
                 lambda r, lambd, beta: (2 * r / (1 + beta * r**2 / lambd), np.sqrt(lambd / beta))
+            ),
+            "The derivative of βr²/λ is 2βr/λ, and the λ has been dropped.": (
+                lambda r, lambd, beta: (lambd * cauchy_slope(r, lambd, beta), np.sqrt(lambd / beta))
             ),
             "The slope is right, but λ/β is the value of r² at the peak. Take its root.": (
                 lambda r, lambd, beta: (cauchy_slope(r, lambd, beta), lambd / beta)
@@ -303,6 +338,9 @@ EXERCISES: list[Exercise] = [
             "A factor of 2 is lost. A Gaussian's exponent has a half in it, and ours has none.": (
                 lambda Phi, y, s, alpha, beta: q_w(Phi, y, s, alpha, beta / 2)
             ),
+            "The 2 is on the wrong side. β⟨s⟩ = 1/(2σ²) gives 1/σ² = 2β⟨s⟩.": (
+                lambda Phi, y, s, alpha, beta: q_w(Phi, y, s, alpha, beta / 4)
+            ),
             "You have used the noise variances where their inverses, 2β⟨s⟩, belong.": (
                 lambda Phi, y, s, alpha, beta: q_w(Phi, y, 1 / (2 * beta * s), alpha, 0.5)
             ),
@@ -319,7 +357,7 @@ EXERCISES: list[Exercise] = [
         title="The expected loss",
         why="A point is charged for our doubt about the line, as well as for its distance from it.",
         hints=[
-            "Put z = y − f. Its mean is the residual, and its variance is that of f.",
+            "Put u = y − f. Its mean is the residual, and its variance is that of f.",
             "The variances are the diagonal of `Phi @ C_w @ Phi.T`. Make them a column.",
         ],
         inputs=lambda rng: (*regression(rng)[:2], rng.normal(size=(3, 1)), covariance(rng, 3)),
@@ -327,6 +365,9 @@ EXERCISES: list[Exercise] = [
         mistakes={
             "That is the loss of the mean line. The mean loss also includes the variance of f.": (
                 lambda Phi, y, mu, C: (y - Phi @ mu) ** 2
+            ),
+            "The variance is added: doubt about f makes a large error more likely.": (
+                lambda Phi, y, mu, C: (y - Phi @ mu) ** 2 - f_variance(Phi, C)
             ),
             "Add the variance of f, not its standard deviation.": (
                 lambda Phi, y, mu, C: (y - Phi @ mu) ** 2 + np.sqrt(f_variance(Phi, C))
@@ -362,6 +403,9 @@ EXERCISES: list[Exercise] = [
             "D holds the noise variances 1/(2βL), not the precisions 2βL.": (
                 lambda mu, K, losses, beta: second_moment(mu, K, 1 / (2 * beta * losses), 0.5)
             ),
+            FLAT + "Build D from `losses.ravel()`.": (
+                lambda mu, K, losses, beta: second_moment_with(np.diag(0.5 / beta / losses), mu, K)
+            ),
             "That is the square of the mean of v. The mean of v² also includes its variance.": (
                 partial(second_moment, combine=lambda mean, variance: mean**2)
             ),
@@ -390,6 +434,9 @@ EXERCISES: list[Exercise] = [
             ),
             "Both corrections must be divided by `k_star_star`, which is not always 1.": (
                 lambda mu, K, k, k_pin, v: pin(mu, K, k, 1, v)
+            ),
+            "`k_star * k_star` only squares each entry. You need `k_star @ k_star.T`.": (
+                lambda mu, K, k, k_pin, v: (pin(mu, K, k, k_pin, v)[0], K - k * k / k_pin)
             ),
             "`k_star.T @ k_star` is a single number. You need the (n, n) outer product.": (
                 lambda mu, K, k, k_pin, v: (pin(mu, K, k, k_pin, v)[0], K - k.T @ k / k_pin)

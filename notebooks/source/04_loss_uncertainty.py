@@ -11,9 +11,11 @@
 # - combine uncertainty in the loss with uncertainty in the parameters;
 # - use a Gaussian process over the weights to focus a fit on the place that you care about.
 #
-# **Time:** about 2 hours. It builds on the posterior of lab 1 and the conditioning of lab 2. As before, `check` marks an exercise and `hint("4.1")` gives a nudge.
+# **Time:** about 2 hours. **Builds on:** the posterior of [Lab 1](01_bayesian_regression.ipynb), and the conditioning of [Lab 2](02_gaussian_processes.ipynb).
 #
-# The ideas come from a talk by Neil Lawrence. We take a different turn in a few places, and say so when we do. As it runs, the notebook saves its versions of the talk's figures in a folder called `diagrams`.
+# As before, replace each `...` with your answer and run the cell to check it. If you are stuck, `hint("4.1")` gives one hint at a time, and then the worked answer.
+#
+# The ideas come from a talk by Neil Lawrence, and a note at the end lists where we depart from it. As the notebook runs, `plot.write_figure` saves its main figures in a folder called `diagrams`.
 
 # %%
 from itertools import combinations
@@ -59,7 +61,7 @@ plot.use_style()
 #
 # One sum is enough even with several outputs, since "which output" can be made part of the input. The average loss over all the data that we might have seen is called the *risk*. $E/n$ estimates it from our sample, so minimising $E$ is *empirical risk minimisation*.
 #
-# The squared loss looks just like lab 1's negative log likelihood, but the two say different things. **A likelihood is a claim about how the data arose. A loss is a statement of what mistakes cost us.** A Bayesian infers first and brings in the loss only when it is time to decide. That is sound if the model is right, and on real data it hardly ever is.
+# The squared loss looks just like Lab 1's negative log likelihood, but the two say different things. **A likelihood is a claim about how the data arose. A loss is a statement of what mistakes cost us.** A Bayesian infers first and brings in the loss only when it is time to decide. That is sound if the model is right, and on real data it hardly ever is.
 #
 # Bayesians allow for uncertainty in the parameters, and frequentists for uncertainty in the sample. We shall allow for uncertainty in the loss. Here is a reason to want to.
 
@@ -82,7 +84,7 @@ plt.show()
 # %%
 line = mlai.basis(mlai.polynomial, 2, data_limits=(1890, 2030))
 Phi = line.Phi(x)
-least_squares = mlai.LM(x, y, line).fit()
+least_squares = mlai.LM(x, y, line)
 
 print(f"Least squares for 2020: {least_squares.predict([2020])[0].item():.2f} min/km")
 print(f"The real winner:        {y[x == 2020].item():.2f} min/km")
@@ -106,10 +108,20 @@ assert x[2, 0] == 1904 and len(x) == 30 and 0.5 < share < 0.55
 # %% [markdown]
 # ### Exercise 4.2: loss or likelihood?
 #
-# A broadcaster must book air time for the next marathon. A minute too little costs ten times as much as a minute too much. Should that change the likelihood, the loss or both? And what about the knowledge that races are sometimes badly run?
+# A broadcaster must book air time for the next marathon. A minute too little costs ten times as much as a minute too much. What should that change? Set `changes` to `"likelihood"`, `"loss"` or `"both"`.
+
+# %%
+# BEGIN ANSWER
+changes = "loss"
+# END ANSWER
+
+check("4.2", changes)
+
+# %% [markdown]
+# **Think.** Should the broadcaster book the expected time? And where does the knowledge belong that races are sometimes badly run?
 
 # %% [markdown] tags=["answer"]
-# The broadcaster's costs change only the loss. The runners know nothing of the schedule, so our beliefs about the time stay as they were, but the best booking is now well above the expected time.
+# No. Our beliefs about the time stay as they were, but running short is so costly that the best booking is well above the expected time.
 #
 # Badly run races could go in either place. "Now and then the noise is huge" is a claim about the world, and belongs in a likelihood. "I do not mind being wrong about a fiasco" is a preference, and belongs in a loss. We take the second road, and will find that it runs beside the first for much of the way.
 
@@ -132,7 +144,7 @@ assert x[2, 0] == 1904 and len(x) == 30 and 0.5 < share < 0.55
 #
 # ### Exercise 4.3: weighted least squares
 #
-# Set that gradient to zero and solve for $\mathbf{w}$. Then write it as a function. `Phi` has shape (n, p), `y` and `s` are (n, 1), and the result is (p, 1). You need not build $\mathbf{S}$: `s * Phi` scales each row by its weight.
+# Set that gradient to zero and solve for $\mathbf{w}$. Then write it as a function. `Phi` has shape `(n, p)`, `y` and `s` are `(n, 1)`, and the result is `(p, 1)`. You need not build $\mathbf{S}$: `s * Phi` scales each row by its weight.
 
 
 # %%
@@ -156,7 +168,7 @@ check("4.3", weighted_fit)
 # \Big\langle \sum_i s_i L_i \Big\rangle = \sum_i \langle s_i \rangle L_i .
 # $$
 #
-# That alone would still pile $q$ up at zero. Jaynes's **principle of maximum entropy** supplies an opposing force: stay as uncertain as you can. For a continuous quantity, entropy is defined relative to a **measure** $m(\mathbf{s})$, the distribution that we would use if we had seen no losses:
+# That alone would still pile $q$ up at zero. Jaynes's **principle of maximum entropy** supplies an opposing force: stay as uncertain as you can. The **entropy** $H$ says how spread out a distribution is. For a continuous quantity it is defined relative to a **measure** $m(\mathbf{s})$, the distribution that we would use if we had seen no losses:
 #
 # $$
 # H = -\int q(\mathbf{s}) \log \frac{q(\mathbf{s})}{m(\mathbf{s})} \, \mathrm{d}\mathbf{s} = -\mathrm{KL}(q \,\Vert\, m).
@@ -170,13 +182,13 @@ check("4.3", weighted_fit)
 #
 # where $\beta > 0$ is the rate of exchange between the two.
 #
-# Which $q$ is best? Both terms are integrals against $q$, so take the loss inside the logarithm:
+# Which $q$ is best? The first term is the integral of $q(\mathbf{s})$ times $\beta \sum_i s_i L_i$. Any number $a$ equals $\log(1/e^{-a})$, so we can write that as a logarithm too, and merge it with the second:
 #
 # $$
 # E = \int q(\mathbf{s}) \log \frac{q(\mathbf{s})}{m(\mathbf{s}) \exp\left(-\beta \sum_i s_i L_i\right)} \, \mathrm{d}\mathbf{s} .
 # $$
 #
-# Apart from a constant factor, the denominator is a distribution. Call its integral $Z$, and define
+# Divide the denominator by its integral, $Z$, and it becomes a distribution, $q^\ast$. The $Z$ then comes outside, because $q$ integrates to 1:
 #
 # $$
 # q^\ast(\mathbf{s}) = \frac{1}{Z} \, m(\mathbf{s}) \exp\Big(-\beta \sum_i s_i L_i\Big), \qquad \text{so that} \qquad E = \mathrm{KL}(q \,\Vert\, q^\ast) - \log Z .
@@ -192,7 +204,7 @@ check("4.3", weighted_fit)
 # m(\mathbf{s}) = \prod_i \lambda e^{-\lambda s_i}, \qquad \text{which gives} \qquad q(s_i) \propto \lambda e^{-\lambda s_i} \, e^{-\beta s_i L_i} .
 # $$
 #
-# Here $\lambda$ is a rate, and no relation of lab 1's ridge penalty. The exponential of a sum is a product, so the weights stay independent under $q$.
+# Here $\lambda$ is a rate, and no relation of Lab 1's ridge penalty. The exponential of a sum is a product, so the weights stay independent under $q$.
 #
 # We also need $\beta$. A typical race misses the trend by about $\sigma = 0.177$ min/km, and we take $\beta = 1/(2\sigma^2) \approx 16$. Then $\beta L_i$ has no units, and is about a half for an ordinary point.
 #
@@ -227,7 +239,7 @@ widgets.explore(draw_tilt, error=widgets.slider(0.25, 0.0, 1.0, step=0.05, label
 #
 # Now do it on paper. Collect the two exponentials in $q(s_i)$, find the constant that makes it integrate to 1, and find its mean. You may use $\int_0^\infty e^{-as} \, \mathrm{d}s = 1/a$ and $\int_0^\infty s \, e^{-as} \, \mathrm{d}s = 1/a^2$.
 #
-# Return the density at each value in the array `s`, and the mean. The other arguments are single numbers.
+# Return the density at each value in the array `s`, and the mean. The other arguments are single numbers, and `loss` is $L_i$.
 
 
 # %%
@@ -248,7 +260,7 @@ check("4.4", q_weight)
 # q(s_i) = (\lambda + \beta L_i) \, e^{-(\lambda + \beta L_i) s_i},
 # $$
 #
-# another exponential distribution with a higher rate. By the second integral, its mean is one over that rate. (The talk prints the constant in front the other way up. Its mean, which is all that the algorithm uses, is the same as ours.)
+# another exponential distribution with a higher rate. By the second integral, its mean is one over that rate.
 
 # %% tags=["verify"]
 from scipy.integrate import quad
@@ -282,7 +294,7 @@ for _error, _mean in [(0, 1), (0.25, 0.5), (1, 0.06)]:
 #
 # ### Exercise 4.5: write the loop
 #
-# Start with every weight at $1/\lambda$, and run `sweeps` sweeps with the squared loss. Return the last `w`, shape (p, 1), and the expected weights `s` that follow from it, shape (n, 1). You may call your `weighted_fit`.
+# Start with every weight at $1/\lambda$, and run `sweeps` sweeps with the squared loss. Return the last `w`, shape `(p, 1)`, and the expected weights `s` that follow from it, shape `(n, 1)`. You may call your `weighted_fit`.
 
 
 # %%
@@ -306,7 +318,7 @@ check("4.5", fit_lml)
 # The package calls this model `LML`: a linear model with an uncertain loss. It sweeps until the weights stop changing. Run `fit_lml(Phi, y, 1.0, beta, 50)` in a new cell, and compare it with these numbers.
 
 # %%
-robust = mlai.LML(x, y, line, lambd=1.0, beta=beta).fit()
+robust = mlai.LML(x, y, line, lambd=1.0, beta=beta)
 
 print("w:", robust.w_star.ravel().round(3))
 print("weights of the first five races:", robust.s[:5, 0].round(3))
@@ -378,7 +390,7 @@ def draw_lambda(ax, lambd):
 widgets.explore(draw_lambda, lambd=widgets.slider(1, 0.01, 1000, log=True))
 
 # %% [markdown] tags=["answer"] summary="What happens"
-# When $\lambda$ is large, it swamps $\beta L_i$. The bars level out and the blue line settles on the orange one: a confident measure leaves no room for doubt about the loss.
+# When $\lambda$ is large, it swamps $\beta L_i$. The tilt then hardly changes the measure, so every point keeps the same mean weight. The bars level out, and the blue line settles on the orange one.
 #
 # When $\lambda$ is small, only points very near the line keep their weight, and the line follows whichever races happen to lie in a row. Only the ratio $\lambda / \beta$ affects this fit. A point's weight is halved when its error reaches $\sqrt{\lambda / \beta}$, which is 0.25 min/km at $\lambda = 1$.
 
@@ -444,7 +456,7 @@ assert np.allclose(mlai.LML(x, y, line, 1000, beta).w_star, least_squares.w_star
 #
 # ### Exercise 4.6: the strongest pull
 #
-# Differentiate one term of $E$ with respect to $r$, and return that slope for an array of residuals `r`. Return also the positive residual at which the slope is greatest. Can you see $\langle s \rangle$ in your answer?
+# Differentiate one term of $E$ with respect to $r$, and return that slope for an array of residuals `r`. Then differentiate again to find a formula for the residual at which the slope is greatest, and return that too. Can you see $\langle s \rangle$ in the slope?
 
 
 # %%
@@ -471,7 +483,7 @@ right.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# Near zero the two losses agree. But the pull of the squared loss grows without limit, like a spring, while the Cauchy pull peaks at 0.25 min/km and then fades. The price is that $E$ is no longer convex. With a small $\lambda$ it can have more than one minimum, and the start can matter.
+# Near zero the two losses agree. But the pull of the squared loss grows without limit, like a spring, while the Cauchy pull peaks at a residual of 0.25 min/km and then fades. The price is that $E$ is no longer a simple bowl: it is not *convex*. With a small $\lambda$ it can have more than one minimum, and the start can matter.
 #
 # SciPy offers this loss, and minimises it by a quite different method.
 
@@ -482,13 +494,13 @@ scipy_fit = optimize.least_squares(
 print("SciPy agrees:", np.allclose(scipy_fit.x, robust.w_star[:, 0], atol=1e-4))
 
 # %% [markdown]
-# Up to a constant, $E$ is also the negative log likelihood for Cauchy noise, so someone who *believes* in heavy tails reaches the same line. Shared algebra need not mean a shared purpose, though. The talk pictures two travellers on Ermine Street, the Roman road north: they use it because it is the only good road, and one is bound for Lincoln and the other for York.
+# Up to a constant, $E$ is also the negative log likelihood for noise with a density proportional to $1/(1 + \beta r^2/\lambda)$. That is the Cauchy distribution, whose tails are far heavier than a Gaussian's. So someone who *believes* in such noise reaches the same line. Shared algebra need not mean a shared purpose, though. Lawrence pictures two travellers on Ermine Street, the Roman road north: they use it because it is the only good road, and one is bound for Lincoln and the other for York.
 #
 # ### Another loss
 #
 # Our derivation never used the square. Any loss that is not negative gives the same formula for $\langle s_i \rangle$ and the same $E$. Only step 1 changes.
 #
-# Take the absolute error, $L_i = \lvert r_i \rvert$. The line with the least weighted absolute error can always be drawn through two of the points. There are only 435 such lines, so we can skip the loop, try them all, and keep the one with the least $E$. With $\beta = 4$, a weight is again halved at an error of 0.25.
+# Take the absolute error, $L_i = \lvert r_i \rvert$. Step 1 now has no formula, but its answer can always be drawn through two of the points, whatever the weights. So the best line of all is one of only 435, and we can skip the loop, try them all, and keep the one with the least $E$. With $\beta = 4$, a weight is again halved at an error of 0.25.
 
 # %% figure="ml/loss-absolute"
 beta_absolute = 4.0
@@ -512,7 +524,7 @@ plt.show()
 #
 # ### Exercise 4.7: weights for the absolute error
 #
-# `f_absolute`, shape (n, 1), holds that line's fitted values. Compute the expected weight of each race under the absolute loss, with $\lambda = 1$ and `beta_absolute`, and call the result `s_absolute`. (Leave `beta` as it is: the sliders use it.) Is the weight of 1904 larger or smaller than before?
+# `f_absolute`, shape `(n, 1)`, holds that line's fitted values. Compute the expected weight of each race under the absolute loss, with $\lambda = 1$ and `beta_absolute`, and call the result `s_absolute`. (Leave `beta` as it is: the sliders use it.) Is the weight of 1904 larger or smaller than before?
 
 # %%
 # BEGIN ANSWER
@@ -534,7 +546,7 @@ assert _peak == 0.25 == round(r[_slope.argmax()], 2)
 # %% [markdown]
 # ### An experiment: should β learn too?
 #
-# We have held $\beta$ fixed. The talk tries something that looks very natural: at every sweep, it resets $\beta$ so that the scaled expected loss comes to one for each point,
+# We have held $\beta$ fixed. Lawrence's talk tries something that looks very natural: at every sweep, it resets $\beta$ so that $\beta \langle s_i \rangle L_i$ averages 1,
 #
 # $$
 # \beta \leftarrow \frac{n}{\sum_i \langle s_i \rangle L_i},
@@ -636,7 +648,7 @@ assert abs(history[-1][2] / history[-2][2] - growth) < 0.001
 #
 # This is about halfway, and a good place for a break.
 #
-# `LML` gives one line and no error bars. To be unsure of the function as well, give its parameters a measure of their own, lab 1's prior $m(\mathbf{w}) = \mathcal{N}(\mathbf{0}, \alpha \mathbf{I})$, and look for a joint distribution:
+# `LML` gives one line and no error bars. To be unsure of the function as well, give its parameters a measure of their own, Lab 1's prior $m(\mathbf{w}) = \mathcal{N}(\mathbf{0}, \alpha \mathbf{I})$, and look for a joint distribution:
 #
 # $$
 # E = \beta \sum_i \langle s_i L_i \rangle + \mathrm{KL}\big(q(\mathbf{s}, \mathbf{w}) \,\Vert\, m(\mathbf{s}) \, m(\mathbf{w})\big) .
@@ -648,7 +660,7 @@ assert abs(history[-1][2] / history[-2][2] - growth) < 0.001
 # q(\mathbf{s}, \mathbf{w}) \propto m(\mathbf{s}) \, m(\mathbf{w}) \exp\Big(-\beta \sum_i s_i L_i\Big),
 # $$
 #
-# but $L_i$ depends on $\mathbf{w}$, so the product $s_i L_i$ ties the two together, and we cannot normalise it in closed form. We settle for the best distribution that **factorises**, $q(\mathbf{s}, \mathbf{w}) = q(\mathbf{s}) \, q(\mathbf{w})$, as in variational Bayes. Then the expectation and the divergence both split:
+# but $L_i$ depends on $\mathbf{w}$, so the product $s_i L_i$ ties the two together, and we cannot normalise it in closed form. We settle for the best distribution that **factorises**, $q(\mathbf{s}, \mathbf{w}) = q(\mathbf{s}) \, q(\mathbf{w})$, a method known as *variational Bayes*. Then the expectation and the divergence both split:
 #
 # $$
 # E = \beta \sum_i \langle s_i \rangle \langle L_i \rangle + \mathrm{KL}\big(q(\mathbf{s}) \,\Vert\, m(\mathbf{s})\big) + \mathrm{KL}\big(q(\mathbf{w}) \,\Vert\, m(\mathbf{w})\big) .
@@ -670,7 +682,7 @@ assert abs(history[-1][2] / history[-2][2] - growth) < 0.001
 # \exp\left(-\frac{(y_i - \boldsymbol{\phi}_i^\top \mathbf{w})^2}{2 \sigma_i^2}\right) .
 # $$
 #
-# They have the same form. So $q(\mathbf{w})$ is a Gaussian $\mathcal{N}(\boldsymbol{\mu}_w, \mathbf{C}_w)$: it is lab 1's posterior, except that each point has its own noise variance. With those variances on the diagonal of a matrix $\boldsymbol{\Sigma}$,
+# They have the same form. So $q(\mathbf{w})$ is a Gaussian $\mathcal{N}(\boldsymbol{\mu}_w, \mathbf{C}_w)$: it is Lab 1's posterior, except that each point has its own noise variance. With those variances on the diagonal of a matrix $\boldsymbol{\Sigma}$,
 #
 # $$
 # \mathbf{C}_w = \left(\boldsymbol{\Phi}^\top \boldsymbol{\Sigma}^{-1} \boldsymbol{\Phi} + \mathbf{I}/\alpha\right)^{-1},
@@ -680,7 +692,7 @@ assert abs(history[-1][2] / history[-2][2] - growth) < 0.001
 #
 # ### Exercise 4.9: the distribution of the parameters
 #
-# Match the two exponents to find $\sigma_i^2$, with care over the 2. Then return `mu_w`, shape (p, 1), and `C_w`, shape (p, p), for expected weights `s` of shape (n, 1).
+# Match the two exponents to find $\sigma_i^2$, with care over the 2. Then return `mu_w`, shape `(p, 1)`, and `C_w`, shape `(p, p)`, for expected weights `s` of shape `(n, 1)`.
 
 
 # %%
@@ -700,7 +712,7 @@ check("4.9", q_parameters)
 #
 # ### Exercise 4.10: the expected loss
 #
-# Under $q(\mathbf{w})$, the prediction $f_i = \boldsymbol{\phi}_i^\top \mathbf{w}$ has mean $\boldsymbol{\phi}_i^\top \boldsymbol{\mu}_w$ and variance $\boldsymbol{\phi}_i^\top \mathbf{C}_w \boldsymbol{\phi}_i$. Work out $\langle L_i \rangle = \langle (y_i - f_i)^2 \rangle$, and return it for every point, with shape (n, 1). Remember that any random $z$ has $\langle z^2 \rangle = \langle z \rangle^2 + \operatorname{var}(z)$.
+# Under $q(\mathbf{w})$, the prediction $f_i = \boldsymbol{\phi}_i^\top \mathbf{w}$ has mean $\boldsymbol{\phi}_i^\top \boldsymbol{\mu}_w$ and variance $\boldsymbol{\phi}_i^\top \mathbf{C}_w \boldsymbol{\phi}_i$. Work out $\langle L_i \rangle = \langle (y_i - f_i)^2 \rangle$, and return it for every point, with shape `(n, 1)`. Remember that any random $u$ has $\langle u^2 \rangle = \langle u \rangle^2 + \operatorname{var}(u)$.
 
 
 # %%
@@ -715,11 +727,11 @@ def expected_losses(Phi, y, mu_w, C_w):
 check("4.10", expected_losses)
 
 # %% [markdown]
-# Those two steps in a loop are the class `BLML`, the Bayesian `LML`. At convergence, its $q(\mathbf{w})$ should be the posterior of an ordinary `BLM` in which point $i$ has noise variance $1/(2 \beta \langle s_i \rangle)$. (The talk's code leaves out this 2.) We use a broad prior, $\alpha = 1000$.
+# Those two steps in a loop are the class `BLML`, the Bayesian `LML`. At convergence, its $q(\mathbf{w})$ should be the posterior of an ordinary `BLM` in which point $i$ has noise variance $1/(2 \beta \langle s_i \rangle)$. Given weights `s`, a `BLM` divides its `sigma2` by each one, so we can test that. We use a broad prior, $\alpha = 1000$.
 
 # %%
 alpha = 1000.0
-bayes_robust = mlai.BLML(x, y, line, alpha=alpha, lambd=1.0, beta=beta).fit()
+bayes_robust = mlai.BLML(x, y, line, alpha=alpha, lambd=1.0, beta=beta)
 reweighted = mlai.BLM(x, y, line, alpha=alpha, sigma2=1 / (2 * beta), s=bayes_robust.s)
 
 print("Same mean:      ", np.allclose(reweighted.mu_w, bayes_robust.mu_w))
@@ -765,7 +777,7 @@ widgets.explore(draw_bayes_lambda, lambd=widgets.slider(1, 0.01, 100, log=True))
 # %% [markdown] tags=["answer"] summary="What happens"
 # The band balloons. The standard deviation at 2020 is 0.01 at $\lambda = 0.01$, and 0.59 at $\lambda = 100$. A large $\lambda$ makes every weight small, and that is like making every point noisy. The overall size of the weights meant nothing to `LML`, but here it sets how far the loss can pull $q(\mathbf{w})$ in from the prior.
 #
-# So this band is not automatically a 95% interval. We never claimed to know how the data arose. In simulations it does cover the true line about 95% of the time when $\lambda = 1$ and $\beta = 1/(2\sigma^2)$, which is why those are the defaults. For other settings, test it on held-out data, as lab 5 does.
+# So this band is not automatically a 95% interval. We never claimed to know how the data arose. In simulations it does cover the true line about 95% of the time when $\lambda = 1$ and $\beta = 1/(2\sigma^2)$, which is why those are the defaults. For other settings, test it on held-out data, as Lab 5 does.
 
 
 # %% tags=["verify"]
@@ -809,7 +821,7 @@ assert 0.92 < np.mean((_bands[:, 0] - 3) ** 2 < 4 * _bands[:, 1]) < 0.99
 # \mathbf{C}_v = \left(2 \beta \mathbf{L} + \mathbf{K}^{-1}\right)^{-1}, \qquad \boldsymbol{\mu}_v = \mathbf{C}_v \mathbf{K}^{-1} \boldsymbol{\mu} .
 # $$
 #
-# There is a better way to see this. The factor $\exp(-\beta \langle L_i \rangle v_i^2)$ is just what we would get from *observing that $v_i$ is zero*, with noise variance $1/(2 \beta \langle L_i \rangle)$. The larger the loss, the more firmly it says "zero". So $q(\mathbf{v})$ is a GP regression. With those noise variances on the diagonal of $\mathbf{D}$, lab 2's formulae give the same result with no need for $\mathbf{K}^{-1}$:
+# There is a better way to see this. The factor $\exp(-\beta \langle L_i \rangle v_i^2)$ is just what we would get from *observing that $v_i$ is zero*, with noise variance $1/(2 \beta \langle L_i \rangle)$. The larger the loss, the more firmly it says "zero". So $q(\mathbf{v})$ is a GP regression. Put those noise variances on the diagonal of $\mathbf{D}$, take the prior mean off the zeros, and add it back afterwards. Lab 2's formulae then give the same result with no need for $\mathbf{K}^{-1}$:
 #
 # $$
 # \boldsymbol{\mu}_v = \boldsymbol{\mu} + \mathbf{K} (\mathbf{K} + \mathbf{D})^{-1} (\mathbf{0} - \boldsymbol{\mu}),
@@ -819,7 +831,7 @@ assert 0.92 < np.mean((_bands[:, 0] - 3) ** 2 < 4 * _bands[:, 1]) < 0.99
 #
 # ### Exercise 4.11: correlated weights
 #
-# Return the expected weights $\langle s_i \rangle = \langle v_i^2 \rangle$, shape (n, 1). `mu` and `losses` are (n, 1), and `K` is (n, n). Take care: `np.diag` builds a matrix only from a *flat* array.
+# Return the expected weights $\langle s_i \rangle = \langle v_i^2 \rangle$, shape `(n, 1)`. `mu` and `losses` are `(n, 1)`, and `K` is `(n, n)`. Take care: `np.diag` builds a matrix only from a *flat* array.
 
 
 # %%
@@ -836,11 +848,11 @@ def correlated_weights(mu, K, losses, beta):
 check("4.11", correlated_weights)
 
 # %% [markdown]
-# As a test, remove the correlations: $\boldsymbol{\mu} = \mathbf{0}$ and $\mathbf{K} = \mathbf{I}/\lambda$ give $\langle s_i \rangle = 1/(\lambda + 2 \beta \langle L_i \rangle)$. That is the rule for the exponential measure again, with $2\beta$ for $\beta$. (The talk's version has no 2, and a different $\boldsymbol{\mu}_v$. Ours follow from matching the terms above.)
+# As a test, remove the correlations: $\boldsymbol{\mu} = \mathbf{0}$ and $\mathbf{K} = \mathbf{I}/\lambda$ give $\langle s_i \rangle = 1/(\lambda + 2 \beta \langle L_i \rangle)$. That is the rule for the exponential measure again, with $2\beta$ for $\beta$.
 #
 # ### Pinning the measure
 #
-# Now we can say something new: *I care about 2020.* We declare that $v(x_\ast) = v_\ast$ at the input $x_\ast$ where we want a prediction, and condition the measure on it. For a process whose mean is a constant $\mu$, this is lab 2's conditional with one observation and no noise:
+# Now we can say something new: *I care about 2020.* We declare that $v(x_\ast) = v_\ast$ at the input $x_\ast$ where we want a prediction, and condition the measure on it. For a process whose mean is a constant $\mu$, this is Lab 2's conditional with one observation and no noise:
 #
 # $$
 # \boldsymbol{\mu}' = \boldsymbol{\mu} + \frac{\mathbf{k}_\ast}{k_{\ast\ast}} (v_\ast - \mu),
@@ -852,7 +864,7 @@ check("4.11", correlated_weights)
 #
 # ### Exercise 4.12: pin the measure
 #
-# Return $\boldsymbol{\mu}'$, shape (n, 1), and $\mathbf{K}'$, shape (n, n). `k_star` is (n, 1), and `mu`, `k_star_star` and `v_star` are single numbers.
+# Return $\boldsymbol{\mu}'$, shape `(n, 1)`, and $\mathbf{K}'$, shape `(n, n)`. `k_star` is `(n, 1)`, and `mu`, `k_star_star` and `v_star` are single numbers.
 
 
 # %%
@@ -866,11 +878,11 @@ def pin(mu, K, k_star, k_star_star, v_star):
 check("4.12", pin)
 
 # %% [markdown]
-# The class `BLMLGP`, which is `BLML` with a GP measure, pins the measure once, then runs the loop. We follow the talk: an EQ kernel with variance 1 and a lengthscale of 20 years, $\mu = 0$, and $v(2020) = 1$. Here is $v$ before and after the losses have had their say.
+# The class `BLMLGP`, which is `BLML` with a GP measure, pins the measure once, then runs the loop. We take an EQ kernel with variance 1 and a lengthscale of 20 years, $\mu = 0$, and $v(2020) = 1$. Here is $v$ before and after the losses have had their say.
 
 # %% figure="ml/loss-pinned-measure"
 kernel = mlai.kernel(mlai.eq_cov, variance=1.0, lengthscale=20)
-local = mlai.BLMLGP(x, y, line, kernel, X_star=[2020], v_star=[1], alpha=alpha, beta=beta).fit()
+local = mlai.BLMLGP(x, y, line, kernel, X_star=[2020], v_star=[1], alpha=alpha, beta=beta)
 pinned_measure = mlai.GP([2020], [1], kernel, sigma2=1e-8)
 spread_v = 2 * np.sqrt(np.diag(local.C_v))[:, None]
 
@@ -899,9 +911,11 @@ plot.write_figure("diagrams/ml/olympic-gp-loss-bayes-linear-regression001.svg")
 plt.show()
 
 # %% [markdown]
-# The bars now change smoothly, and the eight races since 1996 hold two thirds of the weight. The line misses the earliest races badly, since we said that we hardly care about them, and gives 2.98 for 2020.
+# The bars now change smoothly, and the eight races since 1996 hold two thirds of the weight. The line gives 2.98 for 2020, and pays for that by missing the earliest races badly.
 #
-# The pin works here in a roundabout way. Under this measure the mean of $v_i^2$ is $k(x_i, x_\ast)^2 + (1 - k(x_i, x_\ast)^2) = 1$ in *every* year, and only the losses bring it down. A kernel with a small variance is more direct. Then $v$ has little freedom to leave its pinned mean, which for $\mu = 0$ and $v_\ast = 1$ is a bump around $x_\ast$. As the variance goes to zero, the weights become the square of that bump:
+# The pin works here in a roundabout way. Under this measure $v_i$ has mean $k(x_i, x_\ast)$ and variance $1 - k(x_i, x_\ast)^2$. So the mean of $v_i^2$ is 1 in *every* year, and only the losses bring it down.
+#
+# A kernel with a small variance is more direct. Then $v$ has little freedom to leave its pinned mean, which for $\mu = 0$ and $v_\ast = 1$ is a bump around $x_\ast$. As the variance goes to zero, the weights become the square of that bump:
 #
 # $$
 # \langle s_i \rangle \to \exp\left(-\frac{(x_i - x_\ast)^2}{\ell^2}\right) .
@@ -945,7 +959,7 @@ widgets.explore(
 )
 
 # %% [markdown] tags=["answer"] summary="What happens"
-# The lengthscale sets the width of the window. At 200 years every race has a say, and the line is close to least squares. At 20 it follows the last few decades, in which the pace has barely improved. At 5, three races hold most of the weight and set the height of the line. Its slope has to come from the scraps of weight left elsewhere, so the band fans out widely.
+# The lengthscale sets the width of the window. At 200 years every race has a say, and the line is close to least squares. At 20 it follows the last few decades, in which the pace has barely improved, and the band fans out into the years that no longer count. At 5, three races hold most of the weight and set the height of the line, but its slope has to come from the scraps of weight left elsewhere.
 #
 # Pinning at 1904 forces the outlier's weight to be 1, and the line swings up towards it. The model takes us at our word about what matters.
 #
@@ -1011,7 +1025,7 @@ assert np.isclose(pinned_at(1904).s[2, 0], 1) and pinned_at(1904).predict([1904]
 # %% [markdown]
 # ## 6. Both kinds of uncertainty at once
 #
-# So far we have used only the mean of each weight, but we have a whole distribution. Return to the talk's model, `local`, with variance 1 and the pin at 2020. Draw $\mathbf{v}$ from $q(\mathbf{v})$ and square it, and you have one plausible opinion about which races matter.
+# So far we have used only the mean of each weight, but we have a whole distribution. Return to `local`, with variance 1 and the pin at 2020. Draw $\mathbf{v}$ from $q(\mathbf{v})$ and square it, and you have one plausible opinion about which races matter.
 
 # %%
 fig, ax = plt.subplots()
@@ -1060,7 +1074,7 @@ plt.show()
 # %% [markdown]
 # The samples centre on 2.98, with a standard deviation of 0.08. The real result, 3.05, is comfortably among them, and the least-squares value is out in the tail.
 #
-# Two cautions. The histogram is of the trend $f$, and a single race scatters around the trend. And this was no forecast, since 2020 is in our data. The talk's data stopped at 2012.
+# Two cautions. The histogram is of the trend $f$, and a single race scatters around the trend. And this was no forecast, since 2020 is in our data.
 #
 # ### Exercise 4.13: a real forecast
 #
@@ -1090,9 +1104,7 @@ _plain = mlai.LM(x[past], y[past], line).predict([2020])[0].item()
 assert round(_plain, 2) == 2.67 and 112 < _plain * 42.195 < 113
 
 # %% [markdown]
-# ### Exercise 4.14: when would you not want this?
-#
-# Our models turn down whatever they fit badly. Think of a problem in which that would be dangerous. Does anything in this lab offer a remedy?
+# **Think.** Our models turn down whatever they fit badly. When would that be dangerous? Does anything in this lab offer a remedy?
 
 # %% [markdown] tags=["answer"]
 # Sometimes the outliers are the point: the flood that a dam must hold, the rare side effect of a drug, the first readings after something has changed. A small group of people whom a model serves badly can look just like a few outliers, and it would respond by caring less about them still.
@@ -1137,5 +1149,12 @@ progress(4)
 # - W. S. Cleveland, "Robust locally weighted regression and smoothing scatterplots", *Journal of the American Statistical Association* (1979).
 # - P. G. Bissiri, C. C. Holmes and S. G. Walker, "A general framework for updating belief distributions", *Journal of the Royal Statistical Society B* (2016), on tilting a prior by a loss.
 # - The Royal Society, *Machine Learning: The Power and Promise of Computers that Learn by Example* (2017), for the wider picture of section 1.
-#
-# Next, in [lab 5](05_your_own_data.ipynb), you try all three families of model on data of your own.
+
+# %% [markdown] tags=["answer"] summary="If you read the talk: where we depart from it"
+# - It resets $\beta$ at every sweep, and we hold it fixed (section 3).
+# - It prints the constant in front of $q(s_i)$ the other way up. The mean, which is all that the loop uses, is the same.
+# - Its noise variance for $q(\mathbf{w})$ and its $\mathbf{C}_v$ have $\beta$ where ours have $2\beta$, and its $\boldsymbol{\mu}_v$ is different. Ours follow from matching the exponents in sections 4 and 5.
+# - Its data stop at 2012, as in Exercise 4.13.
+
+# %% [markdown]
+# **Next.** In [Lab 5](05_your_own_data.ipynb) you try linear models, Gaussian processes and uncertain losses on data of your own.
