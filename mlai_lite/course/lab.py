@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import tempfile
 from pathlib import Path
 from urllib.parse import quote
@@ -79,6 +80,9 @@ def serve(folder: Path, first: str, *, port: int | None, browser: bool) -> None:
     if not browser:
         options.append("--no-browser")
     server = LabApp.initialize_server(options)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        # Without a terminal, Jupyter leaves Ctrl-C as an exception, which can land anywhere.
+        signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
     print("Starting JupyterLab. Leave this window open as you work; Ctrl-C twice stops it.")
     if not server.identity_provider.token_generated:  # else Jupyter prints the address itself
         print(server.connection_url)
