@@ -101,8 +101,7 @@ def optimize(
         search.progress.finish()
         best = search.best
         model._assign(unflatten(np.where(free, best.values, current), before))
-    if best.error == np.inf:
-        model.fit()  # no point could be evaluated; this raises the reason
+    model.fit()  # the search backs away from errors, so let one that is still there show now
     if best.out_of_steps or (best.slope > search.flat and not best.ragged):
         warnings.warn(
             "optimize() did not converge; the model holds the best parameters found. Call it "
