@@ -108,6 +108,13 @@ class TestCheck:
             ("9.3", lambda A, w: np.ones(5), "the same thing whatever"),
             ("9.3", lambda A, w: A.missing, "A.missing"),
             ("9.3", lambda A, w: sys.exit(), "SystemExit"),
+            ("9.3", lambda A, w: A ^ 2, "a power is written `**`"),
+            ("9.3", lambda A, w: 2.0 ^ 2, "a power is written `**`"),
+            ("9.3", lambda A, w: 0 < w < 1, "(a < b) & (b < c)"),
+            ("9.3", lambda A, w: np.array([w, 1.0], dtype=float), "`x[i, 0]` is the number"),
+            ("9.3", lambda A, w: A + np.eye(6), "Two shapes do not fit"),
+            ("9.3", lambda A, w: w @ A, "as many columns as B has rows"),
+            ("9.3", lambda A, w: np.linalg.lstsq(A, A @ w), "a tuple of 4 things"),
             ("9.3", v, "your function itself"),
             ("9.4", np.full(10, 4.0), "should have (1000,)"),
             ("9.4", np.random.default_rng(0).normal(0, 1, 1000), "than chance can explain"),
@@ -216,6 +223,11 @@ class TestCheck:
             check("9.99", 1)
         with pytest.raises(ValueError, match="in quotes"):
             check(9.1, 1)
+
+
+def test_an_int_too_large_for_numpy_is_still_a_number():
+    assert "Those are variances" in str(check("1.4", 4 * 2024**10, 4 * (64 / 70) ** 10))
+    assert "a single number" in str(check("1.4", 10**400, 1.28))
 
 
 def test_an_unknown_lab_lists_the_known_ones():

@@ -10,6 +10,20 @@ from typing import Any
 
 import numpy as np
 
+# Words from NumPy's more baffling errors, and what they usually mean.
+_ADVICE = {
+    "bitwise_xor": "In Python a power is written `**`, not `^`.",
+    "operand type(s) for ^": "In Python a power is written `**`, not `^`.",
+    "truth value of an array": "`and`, `or`, `if` and `a < b < c` need single values. For arrays, "
+    "write `(a < b) & (b < c)`.",
+    "array element with a sequence": "An array turned up where one number belongs. If `x` is a "
+    "column then `x[i]` is still an array, and `x[i, 0]` is the number.",
+    "could not be broadcast": "Two shapes do not fit. Take every size from the arguments, and "
+    "look for a `*` that should be `@`, or a missing `.T`.",
+    "mismatch in its core dimension": "In `A @ B`, A needs as many columns as B has rows. Write "
+    "down the shapes, and look for a missing `.T`.",
+}
+
 
 def is_blank(answer: object) -> bool:
     """Say whether an answer is still `...` or None, or a collection of nothing else."""
@@ -38,6 +52,11 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*copy.deepcopy(arguments))
     except (Exception, SystemExit) as error:
         return error
+
+
+def advice(error: BaseException) -> str:
+    """Return the likely cause of an exception in plain words, or "" if it is not a common one."""
+    return next((text for words, text in _ADVICE.items() if words in str(error)), "")
 
 
 def describe(error: BaseException, function: object = None) -> str:

@@ -11,8 +11,9 @@ from mlai_lite.arrays import Array
 def as_numbers(value: Any) -> Array | None:
     """Return real numbers as an array with no axes of length one, and anything else as None."""
     try:
-        array = np.asarray(value)
-    except (ValueError, TypeError):  # ragged
+        # NumPy would hold an int as large as 2024**10 as an object.
+        array = np.asarray(float(value) if type(value) is int else value)
+    except (ValueError, TypeError, OverflowError):  # ragged, or beyond any float
         return None
     if array.dtype.kind == "c":  # np.linalg.eig may return real numbers as complex ones
         array = np.real_if_close(array, tol=1e6)
@@ -41,6 +42,8 @@ class Tolerance:
         wanted = "a single number" if b.ndim == 0 else f"an array of shape {np.shape(expected)}"
         if given is ... or given is None:
             return "is still to be filled in"
+        if a is None and isinstance(given, tuple):
+            return f"is a tuple of {len(given)} things, but should be {wanted}"
         if a is None:
             return f"should be {wanted}"
         if self.agree(a.T, b):

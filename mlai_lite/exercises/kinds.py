@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlai_lite.arrays import Array
-from mlai_lite.exercises.attempts import call, describe, is_blank, quietly
+from mlai_lite.exercises.attempts import advice, call, describe, is_blank, quietly
 from mlai_lite.exercises.comparing import Tolerance, as_numbers
 from mlai_lite.exercises.feedback import Status, Verdict
 from mlai_lite.exercises.sampling import FALSE_ALARM, REFERENCE_DRAWS, Distribution
@@ -74,7 +74,7 @@ class _Numeric(Exercise):
         if len(ours) != len(theirs):
             return f"{subject} should be {len(ours)} things, in this order: {', '.join(names)}."
         if len(ours) > 1 and self._agree(theirs[::-1], ours):
-            return f"The values are right, but the order should be {', '.join(names)}."
+            return f"{subject} has the right values, but the order should be {', '.join(names)}."
         tolerance = Tolerance(self.rtol, self.atol)
         return " ".join(
             f"{name} {'is right' if tolerance.agree(a, b) else tolerance.difference(a, b)}."
@@ -165,7 +165,7 @@ class Function(_Numeric):
             if all(map(self._agree, given, self._results(code))):
                 return wrong(message, detail)
         if detail:
-            return wrong(_RAISED, detail)
+            return _raised(a, answer)
         if self.trials > 1 and all(self._agree(result, given[0]) for result in given):
             return wrong(
                 "Your function returns the same thing whatever it is given. Work from its "
@@ -184,10 +184,12 @@ class Samples(Exercise):
 
     `solution(rng, number)` returns them, as (number,) or (d, number). If `inputs` is given, the
     student hands in a function instead, and it and `solution` take `*inputs(rng, number)`.
+    `otherwise` is the advice for wrong draws that match none of the `mistakes`.
     """
 
     number: int
     inputs: Code | None = None
+    otherwise: str = "Compare their mean and spread with what you expect."
 
     def answer_from(self, code: Code) -> Any:
         return code if self.inputs else code(np.random.default_rng(1), self.number)
@@ -201,7 +203,7 @@ class Samples(Exercise):
                 for message, code in self.mistakes.items():
                     if repr(self._draw(code, self.number)) == repr(answer):
                         return wrong(message, describe(answer, function))
-                return wrong(_RAISED, describe(answer, function))
+                return _raised(answer, function)
             if is_blank(answer):
                 return UNATTEMPTED
         numbers, d = as_numbers(answer), self._right.dimension
@@ -223,7 +225,7 @@ class Samples(Exercise):
             return wrong(f"The draws have shape {np.shape(answer)}, but should have {shape}.")
         return wrong(
             "These draws are further from the right distribution than chance can explain. "
-            "Compare their mean and spread with what you expect."
+            + self.otherwise
         )
 
     def _draw(self, code: Code, number: int) -> Any:
@@ -294,5 +296,9 @@ def _picks(answer: Any) -> list[Any]:
     return [pick.strip().casefold() if isinstance(pick, str) else pick for pick in picks]
 
 
-_RAISED = "Tried on new inputs, your function raised an exception:"
+def _raised(error: BaseException, function: Code) -> Verdict:
+    message = f"Tried on new inputs, your function raised an exception. {advice(error)}"
+    return wrong(message.strip(), describe(error, function))
+
+
 _NOT_A_FUNCTION = wrong("This check needs your function itself: its name, with no brackets.")

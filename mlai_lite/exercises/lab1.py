@@ -266,6 +266,11 @@ correlated_draws = Samples(
         ),
         "Each weight has the right variance, but they are independent. Use the whole of C, "
         "through L.": partial(_draws_through, lambda C: np.diag(np.sqrt(C.diagonal()))),
+        "The mean has been multiplied by L too. Multiply first, and add `mu` afterwards.": (
+            lambda mu, C, number, rng: _draws_through(
+                np.linalg.cholesky, np.linalg.cholesky(C) @ mu, C, number, rng
+            )
+        ),
         "The covariance is right, but the mean is zero. Add `mu`.": lambda mu, C, number, rng: (
             _draws_through(np.linalg.cholesky, 0 * mu, C, number, rng)
         ),
@@ -277,6 +282,7 @@ def _slipped_evidence(Phi: Array, y: Array, alpha: float, sigma2: float, slip: s
     K_y = alpha * Phi @ Phi.T + sigma2 * np.eye(len(y))
     misfit = y.T @ (K_y if slip == "inverse" else inv(K_y)) @ y
     log_det = np.linalg.det(K_y) if slip == "log" else np.linalg.slogdet(K_y)[1]
+    log_det = np.log(log_det) if slip == "log twice" else log_det
     count = {"constant": 0, "count": Phi.shape[1]}.get(slip, len(y))
     return -(misfit + log_det + count * np.log(2 * np.pi)) / (1 if slip == "half" else 2)
 
@@ -301,6 +307,7 @@ log_evidence = Function(
             _slipped_evidence, slip="half"
         ),
         "You need the logarithm of the determinant.": partial(_slipped_evidence, slip="log"),
+        "`slogdet` has taken the logarithm already.": partial(_slipped_evidence, slip="log twice"),
         "The first term needs the inverse of K_y.": partial(_slipped_evidence, slip="inverse"),
         "K_y needs ΦΦᵀ, which is (n, n). ΦᵀΦ is (p, p).": lambda Phi, y, alpha, sigma2: (
             Phi.T @ Phi + np.eye(len(y))
@@ -315,6 +322,7 @@ log_evidence = Function(
 def _error(Phi: Array, y: Array, w: Array, sigma2: float, slip: str = "") -> Any:
     squares = ((y.ravel() if slip == "broadcast" else y) - Phi @ w) ** 2
     total = squares.mean() if slip == "mean" else squares.sum()
+    total = np.sum(y - Phi @ w) ** 2 if slip == "sum first" else total
     count = {"log": 0, "count": 1}.get(slip, len(y))
     return count / 2 * np.log(sigma2) + total / 2 * (sigma2 if slip == "brackets" else 1 / sigma2)
 
@@ -338,6 +346,7 @@ training_error = Function(
         "Each of the n points contributes (1/2) log σ². Multiply by n.": partial(
             _error, slip="count"
         ),
+        "Square each error before you sum, or they will cancel.": partial(_error, slip="sum first"),
         "Sum the squared errors. Do not average them.": partial(_error, slip="mean"),
         "A flat (n,) array met an (n, 1) column, and NumPy made an (n, n) table of differences. "
         "Keep both as columns.": partial(_error, slip="broadcast"),
@@ -400,6 +409,9 @@ degree_probabilities = Value(
         "You normalised the logarithms, which favours the worst model. Take `np.exp` "
         "first.": lambda: _log_evidences() / _log_evidences().sum(),
         "Those are the evidences. Divide by their sum.": lambda: np.exp(_log_evidences()),
+        "These do not sum to 1. The prior's 1/13 cancels: divide by the sum instead.": lambda: (
+            np.exp(_log_evidences()) / 13
+        ),
         "The best degree has 1, but together they should sum to 1. Divide by the sum.": lambda: (
             np.exp(_log_evidences() - _log_evidences().max())
         ),

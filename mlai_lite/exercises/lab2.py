@@ -80,6 +80,8 @@ noise = Samples(
         "`rng.standard_normal(shape)` has variance 1. Multiply it by a standard deviation.",
     ],
     number=2000,
+    otherwise="Every data set needs its own weights and its own noise, so both arrays of draws "
+    "need `number` columns.",
     inputs=lambda rng, number: (np.sin(np.arange(10.0) ** 2).reshape(5, 2), 3.0, 0.3, number, rng),
     solution=_noisy,
     mistakes={
@@ -205,6 +207,9 @@ one_value = Value(
         "k₁₂ is a covariance, not a correlation: it has the factor of 16 too.": (
             lambda: _one_value(k_12_scale=1)
         ),
+        "The standard deviation is right. In the mean, divide k₁₂ by k₁₁.": (
+            lambda: (16 * _one_value()[0], _one_value()[1])
+        ),
         "The mean is right. In the variance, k₁₂ is squared.": (
             lambda: _one_value(variance=lambda k_12: 16 - k_12 / 16)
         ),
@@ -310,7 +315,10 @@ race = Value(
     },
 )
 
-NOT_FOUR = "Give a list of four numbers from 0 to 10: the x values alone."
+NOT_FOUR = (
+    "Give exactly four numbers from 0 to 10: the x values alone. If you read them from the "
+    "picture, count its points."
+)
 AT_THE_EDGE = (
     "The standard deviation is still 0.6 or more at an end of the range, where there is data on "
     "one side only. Move the outer points outwards."
@@ -442,7 +450,7 @@ score = Function(
     why="The first term punishes a vague forecast, and the second a confident miss.",
     hints=[
         "Begin with `mean, variance = model.predict(x_new, noise=True)`.",
-        "`variance` is s² already. Work out the formula for every race at once, then `np.mean`.",
+        "`variance` holds the cᵢ. Work out the formula for every race at once, then `np.mean`.",
     ],
     inputs=lambda rng: (
         _gp(lengthscale=rng.uniform(10, 40)),
@@ -454,7 +462,7 @@ score = Function(
         message: partial(_score, slip=slip)
         for slip, message in {
             "no noise": "That uses the variance of f. A race has noise too: pass `noise=True`.",
-            "variance": "`predict` returns s², not s. Do not square it again, or pass it where a "
+            "variance": "`predict` returns a variance. Do not square it, or pass it where a "
             "standard deviation is wanted.",
             "sum": "That is the total. Take the average over the races.",
             "broadcast": "A flat (n,) array met an (n, 1) column, so every race was scored against "

@@ -12,7 +12,7 @@ DEPTHS = [1.25, 1.4, np.nan, 2.05]
 DATES = ["01/02/2015", "08/02/2015", "01/03/2015", "08/03/2015"]
 
 NO_TABLE = "This check needs the table that `pd.read_csv` returns."
-TITLE = "The title lines are being read as part of the table. Use `skiprows` to pass over them."
+TITLE = "The headings are not `date` and `depth`. Make `skiprows` the number of lines above them."
 COMMAS = "The columns have not been separated. This file puts a semicolon between them: see `sep`."
 TEXT = "The depths are still text, because pandas expects a decimal point: see `decimal`."
 CODE = "One depth is -99. That is the logger's code for a gap, not a measurement: see `na_values`."
@@ -87,7 +87,7 @@ EXERCISES: list[Exercise] = [
         title="A prediction in other units",
         why="A shift moves the mean alone. A change of scale acts twice on the variance.",
         hints=[
-            "If u has mean m and variance v, what are the mean and variance of au + b?",
+            "This is the scaling rule of Lab 1, with φ = 1.8 and b = 32.",
             "A variance is in squared units, and adding a constant spreads nothing out.",
         ],
         names=["mean", "variance"],
@@ -149,6 +149,9 @@ EXERCISES: list[Exercise] = [
             ),
             "The logarithm term is missing. Without it, the vaguest model would always win.": (
                 lambda y, mean, variance: np.mean(-((y - mean) ** 2) / (2 * variance))
+            ),
+            "Take the logarithm of each density first, and average afterwards.": (
+                lambda y, mean, variance: np.log(norm.pdf(y, mean, np.sqrt(variance)).mean())
             ),
             "The 2π is missing from the logarithm.": (
                 lambda y, mean, variance: (

@@ -21,7 +21,8 @@ def check(id: str, answer: object = None, *more: object) -> Feedback:
     prose = {
         Status.RIGHT: exercise.why,
         Status.WRONG: verdict.message,
-        Status.UNATTEMPTED: "Put your answer in place of `...` and run the cell again.",
+        Status.UNATTEMPTED: "Put your answer in place of `...` and run the cell again. "
+        "A function must `return` its answer.",
     }[status]
     heading = f"{status.mark} Exercise {id}: {status.wording}"
     nudge = "" if status is Status.RIGHT else f'For a nudge, run `hint("{id}")`.'
