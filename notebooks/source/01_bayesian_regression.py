@@ -17,6 +17,7 @@
 #
 # - In an **exercise**, replace each `...` with your own code and run the cell. Its last line calls `check`, which tells you whether you are right and, if not, what probably went wrong.
 # - If you are stuck, run `hint("1.1")` in a new cell, with the number of your exercise. Each run gives one more hint, and then the worked answer. No later cell needs your answer, so you can always move on.
+# - Cells share their variables, so give yours new names, and leave `x`, `y`, `alpha` and `sigma2` alone. If the pictures stop matching the text, choose *Kernel → Restart Kernel and Run up to Selected Cell*.
 # - Before each **slider** we ask you to predict what it will do. Commit to a guess: the wrong ones teach the most. A slider comes alive once you have run its cell.
 # - Questions marked **Think** are answered in words. Their answers, and what each slider really does, are folded away: have a go, then click to open them.
 
@@ -27,7 +28,7 @@ from scipy.stats import norm
 
 import mlai_lite as mlai
 from mlai_lite import datasets, plot, widgets
-from mlai_lite.exercises import check, hint, progress  # noqa: F401
+from mlai_lite.exercises import check, hint, progress
 
 plot.use_style()
 
@@ -317,9 +318,10 @@ plt.show()
 # Look at the last term of the polynomial alone, in the year 2024, with $w_5 \sim \mathcal{N}(0, 4)$. Use the scaling rule to find the **standard deviation** of $w_5 x^5$, as `sd_raw`. Then find that of $w_5 z^5$, where $z = (x - 1960)/70$, as `sd_scaled`.
 
 # %%
+year = 2024.0  # a float, since its powers are too big for NumPy's integers
 # BEGIN ANSWER
-sd_raw = np.sqrt(4) * 2024.0**5
-sd_scaled = np.sqrt(4) * ((2024 - 1960) / 70) ** 5
+sd_raw = np.sqrt(4) * year**5
+sd_scaled = np.sqrt(4) * ((year - 1960) / 70) ** 5
 # END ANSWER
 
 check("1.4", sd_raw, sd_scaled)
@@ -649,7 +651,7 @@ check("1.6", gap_mean, gap_sd)
 # %% [markdown]
 # ### Multiplying by a matrix
 #
-# A matrix product does nothing but scale and add, so if $\mathbf{w} \sim \mathcal{N}(\boldsymbol{\mu}, \mathbf{C})$ then $\mathbf{f} = \boldsymbol{\Phi}\mathbf{w}$ is Gaussian too. (That holds for correlated weights as well: as you are about to see, they are themselves made by scaling and adding independent ones.) It remains to find the mean and covariance. $\boldsymbol{\Phi}$ is fixed, so it comes outside any expectation:
+# A matrix product does nothing but scale and add, so if $\mathbf{w} \sim \mathcal{N}(\boldsymbol{\mu}, \mathbf{C})$ then $\mathbf{f} = \boldsymbol{\Phi}\mathbf{w}$ is Gaussian too. (That holds for correlated weights as well: as exercise 1.7 shows, they are themselves made by scaling and adding independent ones.) It remains to find the mean and covariance. $\boldsymbol{\Phi}$ is fixed, so it comes outside any expectation:
 #
 # $$
 # \mathbb{E}[\mathbf{f}] = \boldsymbol{\Phi}\,\mathbb{E}[\mathbf{w}] = \boldsymbol{\Phi}\boldsymbol{\mu}.
@@ -725,7 +727,7 @@ check("1.7", correlated_draws)
 #
 # The weights have vanished. This is what our assumptions say about the data themselves, and it is the evidence that stood below the line in Bayes' rule. It is also called the **marginal likelihood**, because it is the likelihood averaged over the prior, $\int p(\mathbf{y} \mid \mathbf{x}, \mathbf{w})\,p(\mathbf{w})\,\mathrm{d}\mathbf{w}$. Our two rules have done that integral for us.
 #
-# Densities in thirty dimensions can be tiny, so we work with the logarithm:
+# Densities in thirty dimensions can be tiny, so we work with the logarithm. It is the Gaussian log density of section 4, with its constant written out. The determinant, $\det\mathbf{K}_y$, measures the spread in all directions at once, as a variance does in one:
 #
 # $$
 # \log p(\mathbf{y} \mid \mathbf{x}) = -\frac{1}{2}\mathbf{y}^\top\mathbf{K}_y^{-1}\mathbf{y} - \frac{1}{2}\log\det\mathbf{K}_y - \frac{n}{2}\log 2\pi.
@@ -959,7 +961,7 @@ right.set(xlabel="degree", ylabel="log evidence", ylim=(-15, -4), xticks=degrees
 plt.show()
 
 # %% [markdown]
-# Training error always votes for a higher degree. The held-out error of least squares is lowest at degrees 2 and 3, which all but tie, and then climbs off the chart. The evidence peaks at degree 2 (degree 0 is far below the axis, at $-71$). It reached that verdict from one fit for each degree, with no data held out.
+# Training error always votes for a higher degree. The held-out error of least squares is lowest at degrees 2 and 3, which all but tie, and beyond degree 8 it climbs off the chart. The evidence peaks at degree 2 (degree 0 is far below the axis, at $-71$). It reached that verdict from one fit for each degree, with no data held out.
 #
 # Now look at the blue curve on the left. **With a prior, the extra weights do almost no harm.** The evidence levels off for a related reason: very high powers of $z$ are close to zero in most years, so with modest weights they add little that the model could not already do.
 #
@@ -984,7 +986,8 @@ check("1.11", probabilities)
 # %% tags=["verify"]
 assert np.argmax([norm.pdf(y[-1, 0], 0, np.sqrt(a + sigma2)) for a in (1, 9, 100)]) == 1
 assert set(np.argsort(held_out)[:2]) == {2, 3} and abs(held_out[2] - held_out[3]) < 0.002
-assert held_out[-1] > 1 and max(held_out_bayes[2:]) < 0.27
+assert max(held_out[2:9]) < 0.3 < held_out[9] and held_out[-1] > 1
+assert max(held_out_bayes[2:]) < 0.27
 assert log_evidences.argmax() == 2 and round(log_evidences[0]) == -71
 assert np.argmax([mlai.BLM(x, y, b, 4, 0.01).log_likelihood() for b in bases]) == 12
 assert np.argmax([mlai.BLM(x, y, b).optimize().log_likelihood() for b in bases]) == 2

@@ -28,7 +28,7 @@ from scipy.stats import norm
 
 import mlai_lite as mlai
 from mlai_lite import datasets, plot, widgets
-from mlai_lite.exercises import check, hint, progress  # noqa: F401
+from mlai_lite.exercises import check, hint, progress
 
 plot.use_style()
 rng = np.random.default_rng(0)
@@ -47,7 +47,7 @@ x_pred = np.arange(1890.0, 2031.0)[:, None]  # every year from 1890 to 2030, (14
 # Take the prior from Lab 1: a polynomial of degree 5 in the rescaled year, whose six weights each
 # have variance $\alpha = 4$. There are two ways to draw $\mathbf{f}$ from it.
 #
-# In **weight space** we take two steps. We draw the weights, then multiply by the basis matrix:
+# In **weight space** we take two steps. We draw the weights, then multiply by the design matrix:
 #
 # $$
 # \mathbf{w} \sim \mathcal{N}(\mathbf{0}, \alpha\mathbf{I}), \qquad
@@ -104,8 +104,8 @@ many_f = Phi_pred @ (np.sqrt(alpha) * rng.standard_normal((6, 10_000)))
 fig, ax = plt.subplots(1, 2, figsize=(11, 4.6), layout="constrained")
 plot.covariance(K_poly, ax=ax[0], x=x_pred, limit=24, colorbar=False)
 plot.covariance(np.cov(many_f), ax=ax[1], x=x_pred, limit=24)
-ax[0].set_title("K = αΦΦᵀ")
-ax[1].set_title("measured from 10,000 draws")
+ax[0].set(title="K = αΦΦᵀ", xlabel="year", ylabel="year")
+ax[1].set(title="measured from 10,000 draws", xlabel="year", ylabel="")
 plt.show()
 
 # %% tags=["verify"]
@@ -268,8 +268,8 @@ widgets.explore(
 # no year is special.
 
 # %% [markdown]
-# As the bumps crowd together the covariance settles down, and we can find its limit exactly. The
-# covariance between $f(x)$ and $f(x')$ is
+# As the bumps crowd together the covariance settles down, and we can find its limit exactly. For any
+# two inputs $x$ and $x'$, the covariance between $f(x)$ and $f(x')$ is
 #
 # $$
 # k(x, x') = \frac{\alpha\Delta}{\ell\sqrt{\pi/2}} \sum_b
@@ -316,7 +316,7 @@ widgets.explore(
 # six weights, and then it could learn nothing more. The EQ never runs out of freedom in that way.
 # Such a model is called **nonparametric**: no fixed number of parameters can sum up what it learns.
 #
-# Not every formula will serve as a kernel, since no variance that it implies may be negative. The EQ
+# Not every formula will serve as a kernel: some would imply negative variances. The EQ
 # is safe, because we built it from real random functions. Lab 3 has the general test, and many more
 # kernels.
 #
@@ -326,8 +326,8 @@ widgets.explore(
 #
 # Write the EQ for two columns of inputs: `x` has shape `(n, 1)` and `x_prime` has shape `(m, 1)`.
 # Return the `(n, m)` matrix whose entry $(i, j)$ is $k(x_i, x'_j)$. In code, $\alpha$ is called
-# `variance` and $\ell$ is `lengthscale`. Loops will do, but a column minus a row gives every
-# difference at once.
+# `variance` and $\ell$ is `lengthscale`. Loops over `x[i, 0]` and `x_prime[j, 0]` will do, but a
+# column minus a row gives every difference at once.
 
 
 # %%
@@ -363,7 +363,9 @@ plot.covariance(K_eq, ax=ax[0], x=x_pred, colorbar=False)
 ax[0].axhline(70, color=plot.ORANGE, linestyle="--")  # row 70 is 1960
 ax[0].set_title("K, with α = 1 and ℓ = 10")
 plot.kernel(eq, ax=ax[1], x_prime=1960, xlim=(1890, 2030), color=plot.ORANGE)
-ax[1].set(title="the row for 1960", xlabel="year, x", ylabel="k(x, 1960)")
+ax[1].set(
+    title="the row for 1960", xlabel="year, x", ylabel="k(x, 1960)", xticks=[1920, 1960, 2000]
+)
 plt.show()
 
 # %% [markdown]
@@ -560,10 +562,11 @@ widgets.explore(
 # Find the `mean` and the standard deviation `sd` of $f(1940)$.
 
 # %%
+x_1, x_2, f_1 = 1936, 1940, 3.54
 # BEGIN ANSWER
 k_11 = k_22 = 16
-k_12 = 16 * np.exp(-((1940 - 1936) ** 2) / (2 * 8**2))
-mean = k_12 / k_11 * 3.54
+k_12 = 16 * np.exp(-((x_1 - x_2) ** 2) / (2 * 8**2))
+mean = k_12 / k_11 * f_1
 sd = np.sqrt(k_22 - k_12**2 / k_11)
 # END ANSWER
 
@@ -593,7 +596,7 @@ ax[0].set(title="20 of the 50,000 paths", ylabel="f")
 ax[1].set(title=f"the {fits.sum()} that pass close by")
 for panel in ax:
     plot.data(seen_years, seen_values, ax=panel, markersize=11)
-    panel.set(xlabel="year", xlim=(1890, 2030), ylim=(-3.5, 3.5))
+    panel.set(xlabel="year", xlim=(1890, 2030), ylim=(-3.5, 3.5), xticks=[1900, 1950, 2000])
 plt.show()
 del candidates  # they take up over 50 MB
 
@@ -692,9 +695,9 @@ plt.show()
 # $$
 # \boxed{\begin{aligned}
 # \boldsymbol{\mu}_f &= \mathbf{A}^\top\mathbf{y}
-# &&= \mathbf{K}_\ast^\top(\mathbf{K} + \sigma^2\mathbf{I})^{-1}\mathbf{y} \\
+# = \mathbf{K}_\ast^\top(\mathbf{K} + \sigma^2\mathbf{I})^{-1}\mathbf{y} \\
 # \mathbf{C}_f &= \mathbf{K}_{\ast\ast} - \mathbf{A}^\top\mathbf{K}_\ast
-# &&= \mathbf{K}_{\ast\ast} -
+# = \mathbf{K}_{\ast\ast} -
 # \mathbf{K}_\ast^\top(\mathbf{K} + \sigma^2\mathbf{I})^{-1}\mathbf{K}_\ast
 # \end{aligned}}
 # $$
@@ -724,8 +727,8 @@ check("2.6", gp_posterior)
 
 # %% [markdown]
 # The class `mlai.GP` does what your function does. We give it a noise variance of 0.05, which says
-# that a race typically falls about 0.22 min/km from the underlying trend. First, what have the data
-# done to the covariance?
+# that a race typically falls about 0.22 min/km from the underlying trend. With `full_cov=True`,
+# `predict` returns the whole of $\mathbf{C}_f$, and not only its diagonal. What have the data done to it?
 
 # %% figure="gp/posterior-covariance"
 model = mlai.GP(x, y, k, sigma2=0.05)
@@ -1115,11 +1118,11 @@ widgets.explore(
 #
 # A good forecast is close to the truth, and neither too sure nor too vague. One number rewards all
 # of that: the log of the density that it gave to what happened. If race $i$ was forecast with mean
-# $\mu_i$ and variance $s_i^2$, noise included, then its **log predictive density** is
+# $\mu_i$ and variance $c_i$, noise included, then its **log predictive density** is
 #
 # $$
-# \log \mathcal{N}(y_i \mid \mu_i, s_i^2)
-# = -\frac{1}{2}\log(2\pi s_i^2) - \frac{(y_i - \mu_i)^2}{2 s_i^2}.
+# \log \mathcal{N}(y_i \mid \mu_i, c_i)
+# = -\frac{1}{2}\log(2\pi c_i) - \frac{(y_i - \mu_i)^2}{2 c_i}.
 # $$
 #
 # Return the **average** of this over the new races. `model.predict(x_new, noise=True)` gives the

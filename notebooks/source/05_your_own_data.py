@@ -11,7 +11,7 @@
 # - read the residuals to find what a model has missed;
 # - export a figure for a report.
 #
-# **Time:** about 1 hour. It builds on labs 1 to 4. As before, `check` marks an exercise and `hint("5.1")` gives a nudge.
+# **Time:** about 1 hour. It builds on Labs 1 to 4. As before, `check` marks an exercise and `hint("5.1")` gives a nudge.
 #
 # Go through once with our file, two years of weather in Seattle, which is what the text describes. Then change one file name and two column names, choose *Run All Cells*, and the notebook becomes an analysis of your data.
 
@@ -25,7 +25,7 @@ from scipy.stats import norm, sem
 
 import mlai_lite as mlai
 from mlai_lite import datasets, plot, widgets
-from mlai_lite.exercises import check, hint, progress  # noqa: F401
+from mlai_lite.exercises import check, hint, progress
 
 plot.use_style()
 
@@ -78,12 +78,15 @@ plt.show()
 # | Totals or notes below the data | an error that quotes them | `skipfooter=1, engine="python"` |
 # | Decimal commas, as in 3,14 | an error that quotes one | `decimal=","` |
 # | Thousands marked, as in 1,200 or 1.200 | an error for the first, but **1.2 for the second** | `thousands=","`, or `thousands=".", decimal=","` |
+# | A dash or a word in place of a number | an error that quotes it | `na_values=["-", "missing"]` |
 # | A code for a gap, such as -99 | **no error**, only an impossible range | `na_values=[-99]` |
 # | Accents saved by an older Excel | a `UnicodeDecodeError` | `encoding="cp1252"` |
 #
+# Units inside the cells, as in £28.31 or 12 kg, have to be stripped off. Add a line after `read_csv`, such as `table[y_name] = table[y_name].str.strip("£")`.
+#
 # ### Exercise 5.1: reading an awkward file
 #
-# Here is a made-up file from a river gauge, with four of those faults. `StringIO(gauge)` behaves like an open file. Read it into a table called `river`, whose `depth` column holds numbers, with the failed reading as a gap (`NaN`). Add one argument at a time, and see what the check makes of each attempt.
+# Here is a made-up file from a river gauge, with four of those faults. `StringIO(gauge)` behaves like an open file. Read it into a table called `river`, whose `depth` column holds numbers, with the failed reading as a gap (`NaN`). Deal with the title first, since pandas gives up with a `ParserError` until you do. Then add one argument at a time, and see what the check makes of each attempt.
 
 # %%
 gauge = """River gauge at the old bridge
@@ -110,7 +113,7 @@ check("5.1", river)
 print(datasets.decimal_year(["2015-01-01", "2015-07-02", "2015-12-31"]).round(3))
 
 # %% [markdown]
-# But is 01/02/2015 in February or in January? It depends on who wrote it. When no other date in the column settles the matter, `decimal_year` refuses to guess, and you must give it a `format`. (`from_table` takes the same argument.)
+# But is 01/02/2015 in February or in January? It depends on who wrote it. When no other date in the column settles the matter, `decimal_year` refuses to guess, and you must give it a `format`, in which `%d` stands for the day, `%m` for the month and `%Y` for the year. The dates above have `format="%Y-%m-%d"`. (`from_table` takes the same argument.)
 #
 # ### Exercise 5.2: dates as numbers
 #
@@ -200,14 +203,14 @@ def draw_fit(ax, model, level, color=plot.BLUE):
 
 
 # %% [markdown]
-# **Predict.** How many bumps does it take to follow two years of seasons? What will the evidence, the log marginal likelihood, do once there are more than enough?
+# **Predict.** How many bumps does it take to follow two years of seasons? What will the evidence do once there are more than enough?
 
 
 # %% figure="own-data/basis-functions"
 def draw_linear(ax, number):
     model = fit_linear(x_train, y_train, number)
     draw_fit(ax, model, level)
-    ax.set_title(f"log marginal likelihood {model.log_likelihood():.1f}")
+    ax.set_title(f"log evidence {model.log_likelihood():.1f}".replace("-", "−"))
 
 
 widgets.explore(draw_linear, number=widgets.slider(4, 2, 48, label="basis functions"))
@@ -224,7 +227,7 @@ assert _evidence[48] < _evidence[24]
 # %% [markdown]
 # ### All three together
 #
-# We let the evidence choose the number of bumps, as in lab 1. The **uncertain loss** model of lab 4 borrows that basis and prior, and gives less weight to points that fit badly. For the **Gaussian process** we use a sum of two kernels, as in lab 3: an EQ for whatever is smooth, and a Matérn 3/2 for whatever is rough.
+# We let the evidence choose the number of bumps, as in Lab 1. The **uncertain loss** model of Lab 4, `BLML`, borrows that basis, and gives less weight to points that fit badly. (Outliers can persuade the evidence that everything is noise, and so that $\alpha$ is tiny. We give `BLML` at least the variance of $y$.) For the **Gaussian process** we use a sum of two kernels, as in Lab 3: an EQ for whatever is smooth, and a Matérn 3/2 for whatever is rough.
 
 
 # %%
@@ -235,7 +238,7 @@ def fit_all(x, y):
     kernel = mlai.kernel(mlai.eq_cov) + mlai.kernel(mlai.matern32_cov)
     return {
         "BLM": blm,
-        "BLML": mlai.BLML(x, y, blm.basis, alpha=blm.alpha).fit(),
+        "BLML": mlai.BLML(x, y, blm.basis, alpha=max(blm.alpha, y.var())).fit(),
         "GP": mlai.GP(x, y, kernel).optimize(),
     }
 
@@ -244,7 +247,7 @@ models = fit_all(x_train, y_train)
 print(f"The evidence chose {models['BLM'].basis.number} basis functions.")
 for name, lengthscale in models["GP"].parameters.items():
     if "lengthscale" in name:
-        print(f"{name} is {lengthscale:.1g}, in the units of x.")
+        print(f"{name} is {float(f'{lengthscale:.1g}'):g}, in the units of x.")
 
 
 # %% figure="own-data/three-fits"
@@ -278,7 +281,7 @@ assert round(models["GP"]["matern32.lengthscale"], 3) == 0.005
 # %% [markdown]
 # ## 4. Three scores
 #
-# At each of the $m$ test inputs a model gives a mean $\mu_i$ and a variance $v_i$, noise included, and then we reveal $y_i$. In the next three exercises `y`, `mean` and `variance` are columns of shape `(m, 1)`, and each function returns one number.
+# At each of the $m$ test inputs a model gives a mean $\mu_i$ and a variance $c_i$, noise included, and then we reveal $y_i$. In the next three exercises `y`, `mean` and `variance` are columns of shape `(m, 1)`, and each function returns one number.
 #
 # ### Exercise 5.4: root mean squared error
 #
@@ -301,10 +304,10 @@ check("5.4", rmse)
 # %% [markdown]
 # ### Exercise 5.5: log predictive density
 #
-# The RMSE ignores the error bars. To judge those too, ask how much probability density the model put on what then happened. Higher is better.
+# The RMSE ignores the error bars. To judge those too, ask how much probability density the model put on what then happened, as we did for the forecasts in Lab 2. Higher is better.
 #
 # $$
-# \text{LPD} = \frac{1}{m}\sum_{i=1}^m \log \mathcal{N}(y_i \mid \mu_i, v_i) = \frac{1}{m}\sum_{i=1}^m \left(-\frac{1}{2}\log(2\pi v_i) - \frac{(y_i - \mu_i)^2}{2 v_i}\right)
+# \text{LPD} = \frac{1}{m}\sum_{i=1}^m \log \mathcal{N}(y_i \mid \mu_i, c_i) = \frac{1}{m}\sum_{i=1}^m \left(-\frac{1}{2}\log(2\pi c_i) - \frac{(y_i - \mu_i)^2}{2 c_i}\right)
 # $$
 #
 # The first term charges for being vague, and the second for being confidently wrong. A change of units adds the same constant to every model's LPD, so only differences matter.
@@ -379,7 +382,7 @@ assert round(100 * np.sqrt(0.95 * 0.05 / len(test))) == 2
 # Scores say which model is better. Residuals say what to do next. Divide each error by the standard deviation that the model claimed:
 #
 # $$
-# z_i = \frac{y_i - \mu_i}{\sqrt{v_i}}.
+# z_i = \frac{y_i - \mu_i}{\sqrt{c_i}}.
 # $$
 #
 # If the model is right, these look like independent draws from $\mathcal{N}(0, 1)$. We plot them for the linear model's training rows in three ways: against $x$, as a histogram, and each against the next.
@@ -439,6 +442,22 @@ assert _errors.idxmin() == "BLML" and abs(_errors["BLML"] - _rmse["BLML"]) < 0.1
 assert list(_spoilt["coverage"][["BLM", "GP"]]) == ["100%", "100%"]
 assert all(np.mean(spoilt_models[k].predict(x_test)[0] - y_test) > 1.5 for k in ("BLM", "GP"))
 
+# A short file with one bad row, for which the evidence calls everything noise.
+_x = np.linspace(-1, 1, 20)[:, None]
+_y = 50 * _x + np.random.default_rng(0).normal(0, 2, _x.shape)
+_y[2] += 300
+_robust = fit_all(_x, _y)["BLML"]
+assert np.abs(_robust.predict(_x)[0] - 50 * _x).max() < 10
+assert (
+    np.abs(
+        mlai.BLML(_x, _y, _robust.basis, alpha=fit_linear(_x, _y, _robust.basis.number).alpha)
+        .fit()
+        .predict(_x)[0]
+        - 50 * _x
+    ).max()
+    > 30
+)
+
 # %% [markdown]
 # ## 6. Filling in is not forecasting
 #
@@ -486,16 +505,18 @@ assert max(_covered[:2]) < 70 and _covered[2] >= 95
 # %% [markdown]
 # ### Say what you know
 #
-# We know something that the models do not: the seasons come round every year. A kernel is the place to say so. We swap the EQ for a periodic kernel, and hold its period fixed.
+# We know something that the models do not: the seasons come round every year. A kernel is the place to say so. We swap the EQ for a periodic kernel, and hold its period fixed. (`fixed` takes a pattern, in which `$` marks the end of a parameter's name.)
 #
-# For your own data, set `period` in the units of $x$; with dates, a week is `7 / 365.25`. If nothing repeats, replace the first kernel with what you do believe in, such as a long-lived trend from lab 3.
+# For your own data, set `period` in the units of $x$; with dates, a week is `7 / 365.25`. If nothing repeats, replace the first kernel with what you do believe in, such as a long-lived trend from Lab 3.
 
 # %%
 period = 1.0
 
-belief = mlai.kernel(mlai.periodic_cov, period=period) + mlai.kernel(mlai.matern32_cov)
-seasonal = mlai.GP(x[past], y[past] - past_level, belief).optimize(fixed="period$")
-compare({"GP": forecasters["GP"], "periodic GP": seasonal}, x[future], y[future] - past_level)
+plain = forecasters["GP"]
+rough = plain.kernel.terms[1]  # the Matérn term, starting from what it has learnt
+belief = mlai.kernel(mlai.periodic_cov, period=period) + rough
+seasonal = mlai.GP(plain.X, plain.y, belief, sigma2=plain.sigma2).optimize(fixed="period$")
+compare({"GP": plain, "periodic GP": seasonal}, x[future], y[future] - past_level)
 
 # %% [markdown]
 # One true sentence about the world has halved the error. What remains, a little over 3 °C, is the weather, which no calendar can tell you.
@@ -503,7 +524,9 @@ compare({"GP": forecasters["GP"], "periodic GP": seasonal}, x[future], y[future]
 # We have now looked at this test set several times, and changed the model because of what we saw. Each look flatters the score a little. For a number that you will publish, keep a last set of rows untouched until the model is settled.
 
 # %% tags=["verify"]
-assert seasonal.log_likelihood() > forecasters["GP"].log_likelihood()
+assert seasonal.log_likelihood() > plain.log_likelihood()
+assert compare(forecasters, x[future], y[future] - past_level).equals(_ahead)
+assert plain["matern32.lengthscale"] != seasonal["matern32.lengthscale"]  # a copy was fitted
 assert 3 < float(scores(seasonal, x[future], y[future] - past_level)["RMSE"]) < 3.5
 
 # %% [markdown]
@@ -512,7 +535,7 @@ assert 3 < float(scores(seasonal, x[future], y[future] - past_level)["RMSE"]) < 
 # A figure should make sense to someone who has read nothing else: axes with units, and a legend that says what the band is. We draw whichever of the last two GPs has the higher evidence. `plot.write_figure` writes SVG, PDF or PNG according to the name, and replaces any earlier file of that name.
 
 # %%
-best = max(seasonal, forecasters["GP"], key=lambda model: model.log_likelihood())
+best = max(seasonal, plain, key=lambda model: model.log_likelihood())
 
 fig, ax = plt.subplots()
 draw_fit(ax, best, past_level)
@@ -534,7 +557,7 @@ plt.show()
 #
 # Go back to the first cell of section 1. If you have no file to hand, start with another column of ours.
 #
-# **Set `y_name = "rain (mm)"` and run everything again.** Which model would you trust, and what do the residuals tell you?
+# **Think.** Set `y_name = "rain (mm)"` and run everything again. Which model would you trust, and what do the residuals tell you?
 
 # %% [markdown] tags=["answer"]
 # None of them, as they stand. About half the days are dry and a few are very wet, so the histogram of residuals is lopsided and the bands reach well below zero. BLML does worst by far. It takes the dry days as typical and the storms as outliers, draws a narrow band near zero, and is then astonished whenever it rains. Robustness means ignoring the extremes, and here the extremes are the point.
@@ -546,7 +569,7 @@ _rain = table[["rain (mm)"]].to_numpy()
 assert 0.45 < np.mean(_rain == 0) < 0.65
 _wet = _rain - _rain[train].mean()
 _blm = fit_linear(x_train, _wet[train], 24)
-_blml = mlai.BLML(x_train, _wet[train], _blm.basis, alpha=_blm.alpha)
+_blml = mlai.BLML(x_train, _wet[train], _blm.basis, alpha=max(_blm.alpha, _wet[train].var()))
 _lpds = [float(scores(m, x_test, _wet[test])["LPD"].split()[0]) for m in (_blm, _blml)]
 assert _lpds[1] < _lpds[0] - 10
 
