@@ -17,6 +17,7 @@ from mlai_lite.arrays import Array, as_count
 from mlai_lite.model import Model
 from mlai_lite.parameters import flatten, unflatten
 from mlai_lite.progress import Progress
+from mlai_lite.threads import threads_for
 
 NOISES = np.geomspace(1e-13, 10, 43)  # as fractions of the mean of y²
 AGREEING = 3  # if this many first climbs all end level, the default search tries no more
@@ -95,7 +96,7 @@ def optimize(
         return
     search = Search(problem, current, free, as_count(max_iterations, "max_iterations"), Progress())
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), threads_for(problem.n):
             search.run(restarts)
     finally:
         search.progress.finish()
@@ -160,9 +161,10 @@ class Search:
             return
         peaks = sorted(scout.peaks, key=by_error)
         gaps = np.diff([-np.inf, *map(by_error, peaks)])
-        found = [
-            self.score(peak.values) for peak, gap in zip(peaks, gaps, strict=True) if gap > 0.1
-        ]
+        distinct = (peak for peak, gap in zip(peaks, gaps, strict=True) if gap > 0.1)
+        # A noise that vanished on the subset may matter on the whole, so it is chosen afresh.
+        starts = (scout.complete(peak.values[:-1], guesses.powers) for peak in distinct)
+        found = [self.score(start.values) for start in starts]
         for start in sorted(found, key=by_error):
             if start.error < self.best.error + 0.1 * self.problem.n:
                 self.climb(start.values, give_up=True)

@@ -1,12 +1,13 @@
 """The gradient of the marginal likelihood, and the search that uses it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from examples import KERNEL_NAMES, PACE, REFERENCE, YEARS, assert_close, cauchy_cov, every_kernel
 from scipy import optimize, stats
 
 import mlai_lite as mlai
-from mlai_lite import datasets
+from mlai_lite import datasets, materials
 from mlai_lite.function_space import FunctionSpace
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -92,6 +93,18 @@ def test_the_short_lengthscale_of_the_seasons_is_found(rows):
     )
     assert seasonal.log_likelihood() > smooth.log_likelihood() + 50
     assert smooth.optimize().log_likelihood() > seasonal.log_likelihood() - 0.01
+
+
+def test_a_noise_that_vanishes_on_the_subset_is_found_on_the_whole():
+    table = pd.read_csv(materials.NOTEBOOKS / "seattle_weather.csv")
+    rows = np.random.default_rng(0).permutation(730) < 584
+    x, y = np.arange(730)[rows] / 365, table["daily high (Celsius)"][rows]
+    kernel = k(mlai.periodic_cov, variance=100, lengthscale=2)
+    kernel += k(mlai.matern32_cov, variance=10, lengthscale=0.005)
+    nearby = mlai.GP(x, y, kernel, mean=y.mean()).optimize(restarts=0, fixed="period$")
+    kernel["variance|lengthscale"] = 1
+    default = mlai.GP(x, y, kernel, mean=y.mean()).optimize(fixed="period$")
+    assert default.log_likelihood() > nearby.log_likelihood() - 0.01
 
 
 @pytest.mark.parametrize("unit", [1, 1e-6, 1e6])
