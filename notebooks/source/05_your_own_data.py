@@ -512,11 +512,9 @@ assert max(_covered[:2]) < 70 and _covered[2] >= 95
 # %%
 period = 1.0
 
-plain = forecasters["GP"]
-rough = plain.kernel.terms[1]  # the Matérn term, starting from what it has learnt
-belief = mlai.kernel(mlai.periodic_cov, period=period) + rough
-seasonal = mlai.GP(plain.X, plain.y, belief, sigma2=plain.sigma2).optimize(fixed="period$")
-compare({"GP": plain, "periodic GP": seasonal}, x[future], y[future] - past_level)
+belief = mlai.kernel(mlai.periodic_cov, period=period) + mlai.kernel(mlai.matern32_cov)
+seasonal = mlai.GP(x[past], y[past] - past_level, belief).optimize(fixed="period$")
+compare({"GP": forecasters["GP"], "periodic GP": seasonal}, x[future], y[future] - past_level)
 
 # %% [markdown]
 # One true sentence about the world has halved the error. What remains, a little over 3 °C, is the weather, which no calendar can tell you.
@@ -524,9 +522,7 @@ compare({"GP": plain, "periodic GP": seasonal}, x[future], y[future] - past_leve
 # We have now looked at this test set several times, and changed the model because of what we saw. Each look flatters the score a little. For a number that you will publish, keep a last set of rows untouched until the model is settled.
 
 # %% tags=["verify"]
-assert seasonal.log_likelihood() > plain.log_likelihood()
-assert compare(forecasters, x[future], y[future] - past_level).equals(_ahead)
-assert plain["matern32.lengthscale"] != seasonal["matern32.lengthscale"]  # a copy was fitted
+assert seasonal.log_likelihood() > forecasters["GP"].log_likelihood()
 assert 3 < float(scores(seasonal, x[future], y[future] - past_level)["RMSE"]) < 3.5
 
 # %% [markdown]
@@ -535,7 +531,7 @@ assert 3 < float(scores(seasonal, x[future], y[future] - past_level)["RMSE"]) < 
 # A figure should make sense to someone who has read nothing else: axes with units, and a legend that says what the band is. We draw whichever of the last two GPs has the higher evidence. `plot.write_figure` writes SVG, PDF or PNG according to the name, and replaces any earlier file of that name.
 
 # %%
-best = max(seasonal, plain, key=lambda model: model.log_likelihood())
+best = max(seasonal, forecasters["GP"], key=lambda model: model.log_likelihood())
 
 fig, ax = plt.subplots()
 draw_fit(ax, best, past_level)
