@@ -25,11 +25,11 @@ def identify(paths):
     if np.std(bends) > np.std(steps):
         return "exponential"
     if np.std(np.diff(bends, axis=0)) > 0.7 * np.std(bends):
-        return "Matern 3/2"
+        return "Matérn 3/2"
     if any(np.std(paths[lag:] - paths[:-lag]) < 0.1 * np.std(paths) for lag in range(40, 75)):
         return "periodic"
     turns = np.sum(steps[1:] * steps[:-1] < 0, axis=0)
-    return "EQ cosine" if turns.mean() > 10 else "EQ"
+    return "EQ × cosine" if turns.mean() > 10 else "EQ"
 
 
 @pytest.mark.parametrize("name", SUSPECTS)
@@ -95,7 +95,7 @@ def test_only_the_first_guess_at_a_deal_is_scored():
 
 def test_an_unknown_name_lists_the_choices():
     game = quiz.which_kernel()
-    with pytest.raises(ValueError, match=r"'rbf' is not in the quiz.*EQ, Matern"):
+    with pytest.raises(ValueError, match=r"'rbf' is not in the quiz.*EQ, Matérn"):
         game.guess("rbf")
     assert game.score == (0, 0)
 
@@ -124,3 +124,12 @@ def test_a_round_in_jupyterlab(browser, tmp_path):
         cell.locator(".mlai-frame").wait_for()
         cell.locator(".mlai-still").wait_for(state="hidden")
         page.close()
+
+
+@pytest.mark.parametrize(
+    ("cosine", "matern"),
+    [("EQ × cosine", "Matérn 3/2"), ("EQ cosine", "Matern 3/2"), ("eq x cosine", "matern3/2")],
+)
+def test_the_line_up_takes_names_as_a_keyboard_gives_them(cosine, matern):
+    assert check("3.3", ["exponential", "bias", cosine, "Brownian", "white", matern])
+    assert not check("3.3", ["exponential", "bias", matern, "Brownian", "white", cosine])

@@ -1,5 +1,6 @@
 """The checks of lab 3: modelling with Gaussian processes."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -12,8 +13,9 @@ from mlai_lite import datasets
 from mlai_lite.arrays import Array
 from mlai_lite.exercises.attempts import is_blank
 from mlai_lite.exercises.comparing import as_numbers
+from mlai_lite.exercises.feedback import Verdict
 from mlai_lite.exercises.kinds import Choice, Condition, Fitted, Function, Samples, Value
-from mlai_lite.exercises.quiz import LINE_UP, SUSPECTS
+from mlai_lite.exercises.quiz import LINE_UP
 from mlai_lite.kernels import Kernel
 
 Rng = np.random.Generator
@@ -37,6 +39,7 @@ half_distance = Function(
         "Take logarithms of both sides: d² / (2ℓ²) = log 2.",
     ],
     inputs=lambda rng: (rng.uniform(2, 9),),
+    rtol=0.005,
     solution=lambda l: l * np.sqrt(2 * np.log(2)),
     mistakes={
         "The exponent has 2ℓ² below the line: you lost the 2.": lambda l: l * np.sqrt(np.log(2)),
@@ -183,7 +186,21 @@ def _swapped(one: str, other: str) -> list[str]:
     return [{one: other, other: one}.get(name, name) for name in LINE_UP]
 
 
-line_up = Choice(
+class KernelNames(Choice):
+    """A list of kernels, whose names may be typed without the accent or the ×."""
+
+    def _judge(self, answer: Any) -> Verdict:
+        proper = {_plain(name): name for name in self.options}
+        if isinstance(answer, list | tuple):
+            answer = [proper.get(_plain(name), name) for name in answer]
+        return super()._judge(answer)
+
+
+def _plain(name: object) -> str:
+    return re.sub(r"[\s×*]|\bx\b", "", str(name).casefold().replace("é", "e"))
+
+
+line_up = KernelNames(
     id="3.3",
     title="Which kernel drew this?",
     why="Looking at paths is the quickest test of whether a kernel says what you mean.",
@@ -191,14 +208,14 @@ line_up = Choice(
         "Start with the extremes: one kernel ties all values together, and one ties none.",
         "Two panels are jagged. In one of them, x = 0 is special.",
     ],
-    options=list(SUSPECTS),
+    options=sorted(LINE_UP, key=str.casefold),
     solution=lambda: LINE_UP,
     mistakes={
         "Look again at the two jagged panels. Brownian paths all start from zero.": (
             lambda: _swapped("Brownian", "exponential")
         ),
         "Matérn 3/2 paths have a slope everywhere. Exponential paths are too jagged for that.": (
-            lambda: _swapped("Matern 3/2", "exponential")
+            lambda: _swapped("Matérn 3/2", "exponential")
         ),
         "Bias ties every value to every other, and white ties none. You have them reversed.": (
             lambda: _swapped("bias", "white")
@@ -293,7 +310,7 @@ x, y = _marathon["X"], _marathon["Y"]
 
 BY_ITS_FIT = {
     "log_likelihood()": lambda model: model.log_likelihood(),
-    "predict()": lambda model: model.predict(model.X)[0],
+    "predict()": lambda model: model.predict(model.X)[0].round(6),  # so that all-but-zeros match
 }
 NOT_OPTIMISED = "The parameters are still at their starting values. Call `optimize` on the model."
 
@@ -364,7 +381,38 @@ two_scales = Fitted(
     },
 )
 
-other_starts = Value(
+NOT_TWO_SCORES = "Give two numbers: the `log_likelihood()` of each fitted model."
+WRONG_SIGN = "Those are values of `objective()`, which is minus the log likelihood."
+NO_PEAK = "`from_equal` is not at a peak. Start both lengthscales at 20, and call `optimize`."
+BEST_PEAK = (
+    "`from_reversed` is the peak of part (c). Start the EQ at 3 and the Matérn at 80, and pass "
+    "`restarts=0` so that no other start is tried."
+)
+NOT_REVERSED = "`from_reversed` should come from a climb with the EQ at 3 and the Matérn at 80."
+
+
+@cache
+def _peak(eq_lengthscale: float, matern_lengthscale: float) -> float:
+    return _climb(eq_lengthscale, matern_lengthscale).log_likelihood()
+
+
+def _starts_fault(answer: Any) -> str | None:
+    scores = as_numbers(answer)
+    if scores is None or scores.shape != (2,):
+        return NOT_TWO_SCORES
+    if np.all(scores > 0):
+        return WRONG_SIGN
+    from_equal, from_reversed = scores
+    best = _peak(80, 10)
+    # Equal starts lie on a watershed, so any of the rival peaks is a right answer.
+    if not best - 0.5 < from_equal < best + 0.05:
+        return NO_PEAK
+    if abs(from_reversed - _peak(3, 80)) < 0.06:
+        return None
+    return BEST_PEAK if abs(from_reversed - best) < 0.06 else NOT_REVERSED
+
+
+other_starts = Condition(
     id="3.5d",
     title="Other starts",
     why="Several quite different stories explain these thirty races almost equally well.",
@@ -372,16 +420,14 @@ other_starts = Value(
         "Repeat part (c) twice, changing only the two starting lengthscales.",
         "Keep `restarts=0`, and call `log_likelihood()` on each fitted model.",
     ],
-    names=["from_equal", "from_reversed"],
-    rtol=0.01,
-    solution=lambda: (_climb(20, 20).log_likelihood(), _climb(3, 80).log_likelihood()),
+    fault=_starts_fault,
+    solution=lambda: (_peak(20, 20), _peak(3, 80)),
     mistakes={
-        "Both found the best peak, so other starts were tried. Pass `restarts=0`.": (
-            lambda: 2 * [_climb(20, 20, restarts=None).log_likelihood()]
-        ),
-        "Those are values of `objective()`, which is minus the log likelihood.": (
-            lambda: (_climb(20, 20).objective(), _climb(3, 80).objective())
-        ),
+        NOT_TWO_SCORES: lambda: (_climb(20, 20), _climb(3, 80)),
+        WRONG_SIGN: lambda: (-_peak(20, 20), -_peak(3, 80)),
+        NO_PEAK: lambda: (mlai.GP(x, y, eq() + matern() + bias()).log_likelihood(), _peak(3, 80)),
+        BEST_PEAK: lambda: (_peak(20, 20), _peak(80, 10)),
+        NOT_REVERSED: lambda: (_peak(20, 20), _best(eq() + bias()).log_likelihood()),
     },
 )
 
@@ -444,7 +490,8 @@ def _emulator() -> mlai.GP:
 
 @cache
 def _surfaces() -> Array:
-    return _emulator().sample(U, 2000, rng=0)
+    """The very draws of the notebook, so that a mistake made with them is matched exactly."""
+    return _emulator().sample(U, 1000, rng=0)
 
 
 def _independent_surfaces() -> Array:
@@ -464,6 +511,8 @@ def _band_edges(summary: Callable[[Array], Any]) -> list[Any]:
 FROM_THE_TRUTH = "That uses the true function, which we are pretending not to know. Ask the model."
 FROM_THE_GRID = "That uses only the 25 evaluations. Predict all over the square."
 INDEPENDENT = "That treats the cells as independent, so their errors cancel. Use the joint draws."
+WRONG_AXIS = "That averages over the draws, for each cell. Average over the cells: `axis=0`."
+FRACTIONS = "`np.percentile` takes percentages: 2.5 and 97.5, not 0.025 and 0.975."
 BAND_EDGES = (
     "That puts every cell at the edge of its band at once, which is far less likely than one in "
     "twenty. Summarise each joint draw, then take percentiles."
@@ -497,11 +546,16 @@ expectation_interval = Value(
         "Average over `axis=0`, and give the 1000 results to `np.percentile`.",
     ],
     names=["mean_low", "mean_high"],
-    atol=0.25,
+    atol=0.12,
     solution=lambda: _middle(_surfaces().mean(axis=0)),
     mistakes={
         INDEPENDENT: lambda: _middle(_independent_surfaces().mean(axis=0)),
         BAND_EDGES: lambda: _band_edges(np.mean),
+        WRONG_AXIS: lambda: _middle(_surfaces().mean(axis=1)),
+        FRACTIONS: lambda: np.percentile(_surfaces().mean(axis=0), [0.025, 0.975]),
+        "That is the middle 90%. Leave out 2.5% at each end.": (
+            lambda: _middle(_surfaces().mean(axis=0), 90)
+        ),
     },
 )
 
@@ -548,9 +602,8 @@ probability_interval = Value(
     atol=0.0005,
     solution=lambda: _middle((_surfaces() > THRESHOLD).mean(axis=0)),
     mistakes={
-        "That averages over the draws, for each cell. Average over the cells: `axis=0`.": (
-            lambda: _middle((_surfaces() > THRESHOLD).mean(axis=1))
-        ),
+        WRONG_AXIS: lambda: _middle((_surfaces() > THRESHOLD).mean(axis=1)),
+        FRACTIONS: lambda: np.percentile((_surfaces() > THRESHOLD).mean(axis=0), [0.025, 0.975]),
         "Those are counts. Divide by the number of cells.": (
             lambda: _middle((_surfaces() > THRESHOLD).sum(axis=0))
         ),

@@ -34,7 +34,7 @@ SUSPECTS = {
         "perfectly smooth, with hills of uneven height and no steady beat",
         {"lengthscale": (0.07, 0.15)},
     ),
-    "Matern 3/2": Suspect(
+    "Matérn 3/2": Suspect(
         mlai.matern32_cov,
         "not jagged, yet not quite smooth: the slope keeps changing in small jerks",
         {"lengthscale": (0.07, 0.15)},
@@ -50,7 +50,7 @@ SUSPECTS = {
         "exact repeats: each copies its own pattern, peak for peak",
         {"lengthscale": (0.7, 1.2), "period": (0.22, 0.35)},
     ),
-    "EQ cosine": Suspect(
+    "EQ × cosine": Suspect(
         mlai.eq_cosine_cov,
         "smooth waves with a steady beat, which swell and fade",
         {"lengthscale": (0.15, 0.25), "period": (0.1, 0.16)},
@@ -59,7 +59,7 @@ SUSPECTS = {
     "bias": Suspect(mlai.bias_cov, "flat: each is one random number, the same at every input"),
     "white": Suspect(mlai.white_cov, "pure static: a value says nothing about its neighbour"),
 }
-LINE_UP = ["exponential", "bias", "EQ cosine", "Brownian", "white", "Matern 3/2"]
+LINE_UP = ["exponential", "bias", "EQ × cosine", "Brownian", "white", "Matérn 3/2"]
 
 
 def paths_from(name: str, rng: np.random.Generator) -> Array:

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Lab 3: Modelling with Gaussian processes
 #
-# The equations of lab 2 never change, so all the craft of a Gaussian process (GP) lies in choosing
+# The equations of Lab 2 never change, so all the craft of a Gaussian process (GP) lies in choosing
 # its kernel. Here we learn to say what we believe with a kernel, let the data set its parameters,
 # and catch the model out when it is confidently wrong.
 #
@@ -13,8 +13,8 @@
 # - build a forecast term by term, and test its error bars on data that it has not seen.
 #
 # **Time:** about 3 hours, with a place to pause after section 4. If time is short, go as far as
-# Exercise 5. **Builds on:** the posterior of [lab 2](02_gaussian_processes.ipynb), and the marginal
-# likelihood of [lab 1](01_bayesian_regression.ipynb).
+# Exercise 5. **Builds on:** the posterior of [Lab 2](02_gaussian_processes.ipynb), and the marginal
+# likelihood of [Lab 1](01_bayesian_regression.ipynb).
 #
 # As before, replace each `...` with your answer and run the cell to check it. If you are stuck,
 # `hint("3.1a")` gives one hint at a time, and then the worked answer.
@@ -27,7 +27,7 @@ from scipy.stats import norm
 
 import mlai_lite as mlai
 from mlai_lite import datasets, plot, widgets
-from mlai_lite.exercises import check, hint, progress, quiz  # noqa: F401
+from mlai_lite.exercises import check, hint, progress, quiz
 
 plot.use_style()
 rng = np.random.default_rng(0)
@@ -197,8 +197,10 @@ widgets.explore(
 # \mathbf{a}^\top\mathbf{K}\mathbf{a} \geq 0 \quad \text{for every } \mathbf{a},
 # $$
 #
-# whichever inputs we choose. Such a matrix is **positive semi-definite**. Taking $\mathbf{a}$ to be
-# each eigenvector in turn shows that none of its eigenvalues may be negative.
+# whichever inputs we choose. Such a matrix is **positive semi-definite**. If $\mathbf{a}$ is an
+# eigenvector of length 1, then $\mathbf{a}^\top\mathbf{K}\mathbf{a}$ is its eigenvalue. Any other
+# $\mathbf{a}$ gives a sum of the eigenvalues, each multiplied by a square. So the test is simply
+# that no eigenvalue is negative.
 #
 # Let us try 50 random points in two dimensions, with a Matérn kernel and with an innocent-looking
 # invention: a covariance of 1 for points closer than 0.4, and of 0 for the rest.
@@ -213,7 +215,7 @@ for ax, K, name in zip(axes, [K_matern, K_box], ["Matérn 5/2", "1 if close, els
     eigenvalues = np.linalg.eigvalsh(K)[::-1]
     ax.axhline(0, color=plot.GREY, linewidth=1)
     ax.scatter(range(1, 51), eigenvalues, c=np.where(eigenvalues < -1e-9, plot.ORANGE, plot.BLUE))
-    ax.set(title=name, xlabel="rank")
+    ax.set(title=name, xlabel="largest to smallest")
 axes[0].set_ylabel("eigenvalue")
 plt.show()
 
@@ -424,7 +426,8 @@ widgets.explore(
 # quite different. A long lengthscale makes an exponential path *flatter*, yet it stays jagged.
 # **The lengthscale sets the size of the features, and the kind of kernel sets their roughness.**
 #
-# Roughness comes from the kernel's peak. Over a small step $h$, the expected squared change is
+# Roughness comes from the kernel's peak. By the first exercise of Lab 2, the expected squared
+# change over a small step $h$ is
 #
 # $$
 # \mathbb{E}[(f(x + h) - f(x))^2] = 2\,[k(x, x) - k(x, x + h)].
@@ -451,22 +454,22 @@ plt.show()
 # ### Exercise 3: which kernel drew this?
 #
 # Each panel shows three paths from one kernel, and the dotted line is zero. The six kernels are
-# `"bias"`, `"Brownian"`, `"EQ cosine"`, `"exponential"`, `"Matern 3/2"` and `"white"`. List their
-# names in order, from A to F.
+# `"bias"`, `"Brownian"`, `"EQ × cosine"`, `"exponential"`, `"Matérn 3/2"` and `"white"`. List their
+# names in order, from A to F. You may leave out the accent and the ×.
 
 # %% figure="modelling/line-up"
 quiz.line_up()
 
 # %%
 # BEGIN ANSWER
-culprits = ["exponential", "bias", "EQ cosine", "Brownian", "white", "Matern 3/2"]
+culprits = ["exponential", "bias", "EQ × cosine", "Brownian", "white", "Matérn 3/2"]
 # END ANSWER
 
 check("3.3", culprits)
 
 # %% [markdown]
 # Now train your eye on paths that nobody has labelled, from nine kernels. Click a name to guess,
-# and then **New paths**. Can you get five in a row?
+# and then **New paths**. Each kernel comes up once in the first nine rounds. Can you name them all?
 
 # %%
 quiz.which_kernel()
@@ -509,7 +512,8 @@ for noise, what in [(False, "f"), (True, "y")]:
 
 # %% figure="modelling/first-fit"
 def show_toy(model, ax):
-    ax.set(xlim=(-0.2, 1.2), ylim=(-3, 3), title=f"log likelihood {model.log_likelihood():.1f}")
+    ax.set(xlim=(-0.2, 1.2), ylim=(-3, 3))
+    ax.set_title(f"log likelihood {model.log_likelihood():.1f}".replace("-", "−"))
     ax.plot(x_fine, toy_function(x_fine), "--", color=plot.GREY, linewidth=1.8)
     plot.model(model, ax=ax, noise=True)
 
@@ -518,7 +522,7 @@ show_toy(first_fit, plt.gca())
 
 # %% [markdown]
 # The dashed curve is the truth. The darker band is for $f$, and the paler one for $y$. The title
-# gives the log of the marginal likelihood, which labs 1 and 2 also called the evidence. From here on
+# gives the log of the marginal likelihood, which Labs 1 and 2 also called the evidence. From here on
 # we say **log likelihood** for short.
 #
 # ### Exercise 4: a better fit
@@ -627,8 +631,8 @@ plt.show()
 
 # %% [markdown]
 # A longer lengthscale is always simpler. For a while that costs nothing in fit, and then the curve
-# can no longer reach the points and the fit falls off a cliff. The best lengthscale is where the loss
-# starts to outweigh the gain.
+# can no longer reach the points and the fit falls off a cliff. The best lengthscale is where the
+# fit starts to fall faster than the simplicity rises.
 #
 # We can hand this climb to a general optimiser, with one precaution. All three parameters must stay
 # **positive**, and a careless step could take one below zero. So we search over their logarithms,
@@ -679,7 +683,7 @@ def toy_model(lengthscale, sigma2):
     return mlai.GP(x_toy, y_toy, mlai.kernel(mlai.eq_cov, lengthscale=lengthscale), sigma2=sigma2)
 
 
-map_lengths, map_noises = np.geomspace(0.01, 3, 44), np.geomspace(1e-4, 5, 30)
+map_lengths, map_noises = np.geomspace(0.004, 3, 50), np.geomspace(1e-4, 5, 30)
 heights = [[toy_model(l, s).log_likelihood() for l in map_lengths] for s in map_noises]
 levels = [-30, -20, -16, -14, -13.3, -12.5, -11.5, -10.5, -9.5, -9.2, -9]
 
@@ -695,14 +699,15 @@ levels = [-30, -20, -16, -14, -13.3, -12.5, -11.5, -10.5, -9.5, -9.2, -9]
 # %% figure="modelling/likelihood-surface"
 def draw_surface(ax, start):
     climbed = toy_model(*start).optimize(restarts=0, fixed="variance")
-    end = np.clip([climbed["lengthscale"], climbed["noise"]], [0.01, 1e-4], [3, 5])
+    end = np.clip([climbed["lengthscale"], climbed["noise"]], [0.004, 1e-4], [3, 5])
     ax[0].contourf(map_lengths, map_noises, heights, levels, extend="min", colors=map_colours)
     ax[0].annotate("", end, start, arrowprops={"arrowstyle": "->", "color": "white", "lw": 2})
     ax[0].plot(*start, "o", color=plot.ORANGE, mec="white", ms=12, clip_on=False)
     ax[0].plot(*end, "*", color="white", mec="black", ms=17, clip_on=False, zorder=2)
     ax[0].set(xscale="log", yscale="log", xlabel="ℓ", ylabel="σ²", title="log likelihood")
     for panel, model, name in [(ax[1], toy_model(*start), "start"), (ax[2], climbed, "end")]:
-        panel.set(xlim=(0, 1), ylim=(-3, 3), title=f"{name}: {model.log_likelihood():.1f}")
+        panel.set(xlim=(0, 1), ylim=(-3, 3))
+        panel.set_title(f"{name}: {model.log_likelihood():.1f}".replace("-", "−"))
         plot.model(model, ax=panel, color=plot.ORANGE if name == "start" else plot.BLUE)
         panel.set(ylabel="", xticks=[0, 0.5, 1], yticks=[-2, 0, 2])
 
@@ -723,12 +728,12 @@ widgets.explore(draw_surface, panels=3, figsize=(12, 4.4), start=widgets.positio
 # - **The pit** at the bottom right: a stiff curve and no noise, which the data flatly contradict.
 #   It is a terrible model, but there is a steep slope to follow out of it.
 #
-# The trap is the plateau. From a distant start, one long stride can also carry the optimiser over
+# The trap is the far left. From a distant start, one long stride can also carry the optimiser over
 # the ridge and strand it there. So start with a lengthscale a little longer than the spacing of the
 # data, and with generous noise. Plain `optimize()` tries several such starts for you, and keeps the best.
 
 # %% tags=["verify"]
-for start, reached in [((0.8, 0.5), -9.1), ((0.012, 0.01), -12.9), ((0.2, 1), -9.1)]:
+for start, reached in [((0.8, 0.5), -9.1), ((0.008, 0.01), -12.9), ((0.2, 1), -9.1)]:
     climbed = toy_model(*start).optimize(restarts=0, fixed="variance")
     assert round(climbed.log_likelihood(), 1) == reached
 assert round(climbed["lengthscale"], 2) == 0.13 and np.max(heights) < levels[-1]
@@ -743,7 +748,7 @@ assert round(climbed["lengthscale"], 2) == 0.13 and np.max(heights) < levels[-1]
 #
 # ## 5. The marathon again
 #
-# In lab 2 we tuned a GP to the Olympic marathon by hand. Now we can fit one properly. This helper
+# In Lab 2 we tuned a GP to the Olympic marathon by hand. Now we can fit one properly. This helper
 # draws a model from 1870 to 2030, and lists its parameters.
 
 # %%
@@ -756,7 +761,7 @@ def show_marathon(model):
         print(f"{name:22}{value:.0f}" if value > 10 else f"{name:22}{value:.2g}")
     plot.olympic_axes(xlim=(1870, 2030), ylim=(2, 6))
     plot.model(model, noise=True, points=641)
-    plt.title(f"log likelihood {model.log_likelihood():.2f}")
+    plt.title(f"log likelihood {model.log_likelihood():.2f}".replace("-", "−"))
 
 
 # %% [markdown]
@@ -883,8 +888,9 @@ print(f"product of variances  {model_e['eq.variance'] * model_e['linear.variance
 check("3.5e", model_e)
 
 # %% [markdown]
-# **(f)** Mend it. Build `model_f` with the same kernel, but change the inputs so that the product of the
-# variances is of an ordinary size, while the log likelihood stays as it is.
+# **(f)** Mend it. Build `model_f` with the same kernel, but change the inputs so that the product
+# of the variances is of an ordinary size, say between 1 and 100, while the log likelihood stays as
+# it is. (`show_marathon` expects real years, so print this model instead.)
 
 # %%
 # BEGIN ANSWER
@@ -896,10 +902,11 @@ print(f"log likelihood        {model_f.log_likelihood():.2f}")
 check("3.5f", model_f)
 
 # %% [markdown] tags=["answer"]
-# **(e)** It is a matter of units. The prior variance of $f(x)$ is $\alpha_1\alpha_2 x^2$, and $x^2$
-# is about four million. To give $f$ a variance of about 25, the product must be
-# $6.4 \times 10^{-6}$. Only the product matters, so its split between the two kernels is an accident
-# of the search. In any product you may as well hold all but one variance fixed.
+# **(e)** It is a matter of units. With variances $\alpha_1$ and $\alpha_2$, the prior variance of
+# $f(x)$ is $\alpha_1\alpha_2 x^2$, and $x^2$ is about four million. To give $f$ a variance of about
+# 25, the product must be $6.4 \times 10^{-6}$. Only the product matters, so its split between the
+# two kernels is an accident of the search. In any product you may as well hold all but one variance
+# fixed.
 #
 # The default values give $f$ a standard deviation of 2000 min/km. From so bad a start, a single
 # climb can shrink the kernel to nothing and call all the data noise, with a log likelihood of −80.
@@ -1153,7 +1160,9 @@ widgets.explore(draw_slice, x2=widgets.slider(0.0, 0, 15, step=0.375, label="x�
 # Branin's function contains a ripple, $\cos x_1$, with a period of 6.3. Our columns are 3.75 apart,
 # which is fewer than two to a period, and at that spacing a ripple cannot be told from a slower
 # wave. The emulator saw five values on a gentle curve, chose a long lengthscale, and became sure of
-# itself. Its 95% band holds the truth in only about a third of the square.
+# itself. The ripple accounts for over two thirds of the error in the average. The rest is the
+# valley's walls, which curve upwards more sharply than an EQ expects: see the left of the cut. The
+# 95% band holds the truth in only about a third of the square.
 #
 # **An interval measures doubt within the model, and none about the model.** It takes the kernel and
 # the fitted lengthscales as known. A regular grid makes matters worse, since 25 runs try only five
@@ -1169,6 +1178,9 @@ assert 8.5 < surfaces.mean(axis=0).std() / (np.sqrt(spread.sum()) / 2500) < 9.6
 assert p_rough == 0.08 and round(p_emulator, 3) == 0.019
 assert (round(p_low, 3), round(p_high, 3)) == (0.017, 0.021)
 assert np.sum(f_true > 200) == 30 and np.sum((centre > 200) != (f_true > 200)) == 17
+ripple_grid, ripple = (10 * (1 - 1 / (8 * np.pi)) * np.cos(X[:, :1]) for X in (X_grid, U))
+ripple_error = mlai.GP(X_grid, ripple_grid, emulator.kernel, 1e-4).predict(U)[0] - ripple
+assert 2 / 3 < ripple_error.mean() / np.mean(centre - f_true) < 0.8
 finest = datasets.branin(square_grid((np.arange(1000) + 0.5) * 0.015))
 assert round(finest.mean(), 2) == 54.31 and round(np.mean(finest > 200), 4) == 0.0123
 assert mlai.GP(X_grid, y_grid, k_square, 1e-2).optimize(fixed="noise")["eq.variance"] > 1e8
@@ -1201,11 +1213,11 @@ if check("3.8a", doubt):
     plot.data(*U[in_doubt].T, ax=axes[1], color=plot.GOLD, markersize=7, clip_on=False)
 
 # %% [markdown] tags=["answer"]
-# Not simply where the variance is largest. It does not matter whether $f$ is 20 or 30, since the
-# beam holds either way. Nor where the mean is highest, since it surely fails there. A run is useful
-# where the model **cannot tell which side of 200 it is on**: where the mean is within a standard
-# deviation or two of the threshold. That is a thin strip along the predicted border,
-# which in the corner is not quite the true one.
+# Not simply where the variance is largest, which is in stripes between the columns of the grid. It
+# does not matter whether $f$ is 20 or 30, since the beam holds either way. Nor where the mean is
+# highest, since it surely fails there. A run is useful where the model **cannot tell which side of
+# 200 it is on**: where the mean is within a standard deviation or two of the threshold. That is a
+# thin strip along the predicted border, which in the corner is not quite the true one.
 #
 # Each result moves the border, so we should choose one point at a time. Had we wanted the average
 # instead, every cell would count, and the variance would be a good guide.
@@ -1246,7 +1258,8 @@ def at_random(seed):
 
 
 random_scores = np.array([run_design(at_random(seed))[1] for seed in range(12)])
-print("median cells wrong after 0, 5 and 10 runs:", np.median(random_scores, axis=0)[::5])
+for runs in (0, 5, 10):
+    print(f"after {runs:2} runs, a median of {np.median(random_scores[:, runs]):g} cells are wrong")
 
 # %% [markdown]
 # One more helper, to draw a rule's design beside those twelve, and report its final interval.
@@ -1286,10 +1299,10 @@ if check("3.8b", next_run):
     show_design(next_run)
 
 # %% [markdown] tags=["answer"]
-# Choosing the most doubtful candidate sends the runs to the two borders, and looks elsewhere only
-# once those are settled. A single run cuts the wrong cells from 17 to 1, and after four there are
-# none. Random points help too, because they are off the grid. But after all ten, each of the twelve
-# random designs still has some cells wrong, and typically two or three.
+# Choosing the most doubtful candidate sends the runs to the two borders. A single run cuts the
+# wrong cells from 17 to 1, and after four there are none. Random points help too, because they are
+# off the grid. But after all ten, each of the twelve random designs still has some cells wrong, and
+# typically two or three.
 #
 # The interval closes on 0.012, which is 30 cells of the 2500, and the right answer for these cells.
 # Strictly it still misses 0.0123, but that last gap is due to the size of the cells and not to the
@@ -1443,7 +1456,8 @@ def coverage(model, x_new, y_new):
 
 
 if check("3.9a", coverage):
-    print("with 1 to 4 terms:", [f"{coverage(m, t_test, c_test):.1f}" for m in co2_models])
+    for name, model in zip(co2_terms, co2_models, strict=True):
+        print(f"+ {name:8} coverage {coverage(model, t_test, c_test):.1f}")
     plt.gca().set(xlabel="year", ylabel="CO₂ (ppm)", xlim=(1980, 2021), ylim=(330, 420))
     plot.model(co2_model, noise=True, points=500, linewidth=1.2)
     plot.data(t_test, c_test, color=plot.ORANGE)
@@ -1457,7 +1471,7 @@ if check("3.9a", coverage):
 # %% [markdown] tags=["answer"]
 # The trend alone covers the data by being vague. Its typical error is 2.4 ppm, against 1.1 for the
 # full model. Judge a forecast by its error and its coverage together, or by the log predictive
-# density of lab 2.
+# density of Lab 2.
 #
 # The full model is within 2 ppm or so for ten years, but covers only about 80% of the months. Nearly
 # all its misses are in 1992 to 1994, when the rise slowed sharply after the eruption of Mount
@@ -1502,7 +1516,7 @@ assert (round(centre.mean()), round(2 * np.sqrt(spread.mean()))) == (392, 16)
 # | A huge $\ell$ for one input | that input hardly matters | leaving it out |
 # | Parameters that differ from start to start | the data cannot tell the terms apart | fewer terms |
 # | A pattern in the residuals | a missing term | a kernel whose paths look like it |
-# | Too many points outside the band | too smooth a kernel, or outliers | a Matérn, or lab 4 |
+# | Too many points outside the band | too smooth a kernel, or outliers | a Matérn, or Lab 4 |
 #
 # An exact GP takes time in proportion to $n^3$, and memory in proportion to $n^2$. A few thousand
 # points are comfortable. Far beyond that you need the approximations in a larger library.
@@ -1556,5 +1570,5 @@ progress(3)
 #
 # Exercises 1 to 8 grow from a lab by Neil Lawrence, with Nicolas Durrande and James Hensman.
 #
-# **Next:** [Lab 4](04_loss_uncertainty.ipynb) returns to 1904, and asks what to do when we are unsure
+# **Next.** [Lab 4](04_loss_uncertainty.ipynb) returns to 1904, and asks what to do when we are unsure
 # how much each point should count.
