@@ -172,7 +172,7 @@ def sample_gaussian(
     if C.shape != (len(C), len(C)) or len(mean) not in (1, len(C)):
         raise ValueError(
             f"covariance has shape {C.shape} and mean has {len(mean)} values. "
-            "Give an (n, n) covariance with n means, or with one."
+            "Give an (n, n) covariance, as from predict(X, full_cov=True), and n means or one."
         )
     number = as_sample_count(number, len(C))
     scale = scale or float(np.abs(C.diagonal()).max())

@@ -84,9 +84,7 @@ class Guesser:
         lengths = int(self.is_length.sum())
         if restarts is None and lengths < 2:  # the sweep has covered it
             return []
-        starts = restarts or min(
-            STARTS_PER_LENGTH * (lengths + self.is_period.sum()), MOST_STARTS
-        )
+        starts = restarts or min(STARTS_PER_LENGTH * (lengths + self.is_period.sum()), MOST_STARTS)
         bands = np.column_stack([rng.permutation(starts) for _ in self.current])
         bands = np.repeat(bands, GUESSES_PER_START, axis=0)
         strengths = 10 ** rng.uniform(-1.5, 0, (len(bands), len(self.leaves)))

@@ -61,14 +61,18 @@ class Tolerance:
                 "contains NaN or infinity. Look for a division by zero, or the root or logarithm "
                 "of a negative number"
             )
-        if self.agree(-a, b):
+        # A pattern must hold in proportion: within `atol`, 0 is the square of any small number.
+        alike = Tolerance(max(self.rtol, 0.05 if self.atol else 0), 0).agree
+        if alike(-a, b):
             return "has the wrong sign"
-        if self.agree(a, b**2):
+        if alike(a, b**2):
             return "is the square of what it should be"
-        if self.agree(a, np.sqrt(b)):
+        if alike(a, np.sqrt(b)):
             return "is the square root of what it should be"
         if np.allclose(a, b, rtol=max(0.01, 2 * self.rtol), atol=0):
             return "is close, but not close enough. Look for rounding, or a small term left out"
-        if b.size > 1 and a.any() and self.agree(a, (factor := np.sum(a * b) / np.sum(b * b)) * b):
+        if b.size > 1 and a.any() and alike(a, (factor := np.sum(a * b) / np.sum(b * b)) * b):
             return f"is {factor:.3g} times what it should be"
-        return "has the right shape but the wrong values" if b.ndim else "is not the right number"
+        if b.ndim == 0:
+            return "is too large" if a > b else "is too small"
+        return "has the right shape but the wrong values"
