@@ -164,6 +164,21 @@ def test_covariance_ticks_follow_uneven_inputs(ax):
     np.testing.assert_allclose(np.interp(ax.get_xticks(), range(len(X)), X[:, 0]), years)
 
 
+def test_a_missing_weight_leaves_a_gap(ax):
+    twin = plot.weights([1, 2, 3], [1, np.nan, 2], ax)
+    assert len(twin.collections[0].get_paths()) == 2
+    assert twin.get_ylim() == (0, 8)
+
+
+def test_matplotlibs_other_names_for_colour_work(ax):
+    plot.data([1], [1], ax, c="red")
+    plot.gpplot([1], [1], [0], [2], ax, c="red")
+    plot.model(mlai.GP([1], [1], EQ), ax, data=False, c="red")
+    plot.samples([1, 2], [1, 2], ax, colors="red")
+    assert [line.get_color() for line in ax.lines] == ["red"] * 3
+    assert to_hex(ax.collections[-1].get_color()[0]) == "#ff0000"
+
+
 def test_weights_reuse_one_twin_and_leave_the_current_axes_alone():
     figure, ax = plt.subplots()
     twin = plot.weights([1, 2], [0.5, 3], top=5)
@@ -186,6 +201,10 @@ def test_weights_reuse_one_twin_and_leave_the_current_axes_alone():
         (lambda ax: plot.covariance([1, 2], ax), "must be a matrix"),
         (lambda ax: plot.covariance(np.eye(2), ax, x=[1]), "labelled by 1 inputs"),
         (lambda ax: plot.model(mlai.GP(np.eye(2), [1, 2], EQ), ax), "one input"),
+        (lambda ax: plot.model(EQ, ax), "like mlai.GP"),
+        (lambda ax: plot.kernel(mlai.eq_cov, ax), "like mlai.kernel.* not eq_cov"),
+        (lambda ax: plot.basis(mlai.polynomial, ax), "like mlai.basis"),
+        (lambda ax: plot.covariance(EQ, ax), r"kernel.K\(X\)"),
         (lambda ax: plot.data([1], [1], np.array([ax])), r"ax=ax\[0\]"),
     ],
 )

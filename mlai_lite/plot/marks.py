@@ -43,6 +43,7 @@ def data(
         "zorder": 3,
     }
     options = normalize_kwargs(options, Line2D)
+    color = options.pop("color", color)  # given as c=
     if "marker" in options or "markerfacecolor" in options:  # crosses and rings are all edge
         dots |= {"markeredgecolor": color, "markeredgewidth": 1 if crowded else 1.8}
     current(ax).plot(x, y, color=color, **dots | options)
@@ -70,6 +71,7 @@ def gpplot(
     """Draw a mean inside a shaded band. Other keywords, such as `label`, go to the line."""
     ax = current(ax)
     x, mean = vectors(x=x, mean=mean)
+    color = options.pop("c", color)
     shade(ax, x, lower, upper, color, alpha=0.22)
     order = np.argsort(x, kind="stable")
     ax.plot(x[order], mean[order], color=color, **options)
@@ -99,8 +101,9 @@ def samples(
     lines = [np.column_stack([x[order], path[order]]) for path in np.atleast_2d(paths.T)]
     width, alpha = (2.0, 0.9) if len(lines) <= 6 else (1.4, 0.7) if len(lines) <= 25 else (1, 0.35)
     look: dict[str, Any] = {"linewidth": width, "alpha": alpha, "zorder": 1.8}
+    look["colors"] = COLORS if color is None else color
     look |= normalize_kwargs(options, LineCollection)
-    ax.add_collection(LineCollection(lines, colors=COLORS if color is None else color, **look))
+    ax.add_collection(LineCollection(lines, **look))
     ax.autoscale_view()
 
 
@@ -119,6 +122,8 @@ def covariance(
     the size of the darkest entry; fix it to compare pictures, or under a slider.
     """
     ax = current(ax)
+    if hasattr(K, "K"):
+        raise TypeError("K must be a matrix, but is a kernel. Pass kernel.K(X).")
     K = numbers(K, "K")
     if K.ndim != 2 or not K.size:
         raise ValueError(f"K must be a matrix, such as kernel.K(X), but has shape {K.shape}.")
@@ -157,7 +162,7 @@ def _tick_with_inputs(ax: Axes, x: ArrayLike, shape: tuple[int, ...]) -> None:
 def _colour_bar(ax: Axes, label: str, limits: Limits) -> None:
     """Hang a scale beside the image without moving it, so that frames line up.
 
-    A strip of image costs a small part of what `figure.colorbar` does, and its axes can be reused.
+    A strip of image costs a small part of what `figure.colorbar` does.
     """
     bar = next((child for child in ax.get_children() if child.get_label() == "_colour bar"), None)
     if not isinstance(bar, Axes):
@@ -198,7 +203,7 @@ def weights(
     top: float | None = None,
     width: float | None = None,
     color: ColorType = GOLD,
-    label: str = "weight ⟨s⟩",
+    label: str = "weight",
 ) -> Axes:
     """Draw the weight of each point as a bar, against a right-hand axis, which is returned.
 
@@ -207,6 +212,8 @@ def weights(
     """
     ax = current(ax)
     x, s = vectors(x=x, s=s)
+    known = np.isfinite(x) & np.isfinite(s)
+    x, s = x[known], s[known]
     if width is None:
         gaps = np.diff(np.unique(x))
         width = 0.6 * float(np.median(gaps)) if len(gaps) else 0.6
@@ -223,7 +230,7 @@ def weights(
 
 
 def _twin(ax: Axes) -> Axes:
-    """Return the axes for the weights, made once only: new axes cost more than a whole frame."""
+    """Return the axes for the weights, made once only, so that all bars share one scale."""
     for other in ax.figure.axes:
         same_panel = other.get_subplotspec() == ax.get_subplotspec()
         if (

@@ -15,6 +15,12 @@ from mlai_lite.plot.axes import Limits, current, label_axes
 from mlai_lite.plot.look import BLUE, GREY
 
 
+def _require(given: object, kind: type, example: str) -> None:
+    if not isinstance(given, kind):
+        name = getattr(given, "__name__", f"a {type(given).__name__}")
+        raise TypeError(f"Pass something like {example}, not {name}.")
+
+
 def _grid(ax: Axes, xlim: Limits | None, default: Limits, points: int) -> Array:
     """Return a column of inputs across `xlim`, else the limits set on `ax`, else `default`."""
     if xlim is None:
@@ -42,6 +48,8 @@ def model(
     has `points` points across `xlim`: by default the limits set on the axes, or else a little more
     than the data. Other keywords, such as `label`, go to the line.
     """
+    _require(model, Model, "mlai.GP(X, y, kernel)")
+    color = options.pop("c", color)
     if model.X.shape[1] != 1:
         raise ValueError(
             f"plot.model draws a model with one input, but this has {model.X.shape[1]}. "
@@ -80,6 +88,8 @@ def kernel(
     By default x′ is 0 and x runs four lengthscales to each side. A process that starts from
     nothing at the origin, such as Brownian motion, is drawn from there on, with x′ = 1.
     """
+    _require(k, Kernel, "mlai.kernel(mlai.eq_cov) or model.kernel")
+    color = options.pop("c", color)
     ax = current(ax)
     origin = np.zeros((1, 1))
     starts_at_origin = k.K(origin, origin).item() == 0
@@ -105,6 +115,7 @@ def basis(
     **options: Any,
 ) -> None:
     """Draw each basis function, by default across its data limits. Keywords go to `samples`."""
+    _require(b, bases.basis, "mlai.basis(mlai.polynomial, 3)")
     ax = current(ax)
     x = _grid(ax, xlim, (b.data_limits.min(), b.data_limits.max()), points)
     marks.samples(x, b.Phi(x), ax, **options)
