@@ -1,5 +1,6 @@
 """Views and controls, with no kernel and no browser."""
 
+import base64
 import gc
 import io
 import weakref
@@ -7,6 +8,7 @@ import weakref
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -104,6 +106,9 @@ def test_a_figure_leaves_the_view_alone():
         (lambda: slider(1, 5, 3), "low < high"),
         (lambda: slider(0, 1, 10), r"slider\(value, low, high\)"),
         (lambda: slider(1, 0, 10, log=True), "above zero"),
+        (lambda: explore(lambda n: None, n=slider(1, 0, 5)), r"calls draw\(ax, n\)"),
+        (lambda: explore(titled, n=slider(1, 0, 5)).set(n="2"), "takes a number"),
+        (lambda: widgets.display_plots("f{}.svg", n=(0, 1)), "Name each field"),
         (lambda: choice([]), "at least one"),
         (lambda: points([1, 2], [1]), "one y for each x"),
         (lambda: points([1], [np.nan]), "finite"),
@@ -224,7 +229,7 @@ def test_the_still_is_small_and_true_to_the_figure():
         view = explore(draw, panels=2)
         full = io.BytesIO()
         view.figure().savefig(full, format="png", dpi=120)
-    _, small = view._still()
+    small = view._still()
     pixels = [np.array(Image.open(f).convert("RGB"), float) for f in (full, io.BytesIO(small))]
     assert len(small) < 50_000
     assert np.abs(pixels[0] - pixels[1]).mean() < 1
@@ -240,6 +245,41 @@ def test_display_plots_steps_through_files(tmp_path, kind):
     book.set(number=1)
     assert "<svg" in first
     assert book.frame != first
+
+
+def test_the_still_of_an_svg_file_is_a_png_which_an_untrusted_notebook_shows(tmp_path, monkeypatch):
+    explore(lambda ax: ax.axhspan(0, 1, color="red"), figsize=(4, 2)).save(tmp_path / "a.svg")
+    shown = []
+    monkeypatch.setattr(widgets.still, "display", lambda bundle, **options: shown.append(bundle))
+    widgets.display_plots(tmp_path / "a.svg")._ipython_display_()
+    image = Image.open(io.BytesIO(base64.b64decode(shown[0]["image/png"]))).convert("RGBA")
+    assert image.getpixel((image.width // 2, image.height // 2)) == (255, 0, 0, 255)
+    assert image.getpixel((0, 0)) == (255, 255, 255, 255)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        (np.ones(3), np.zeros(3)),
+        (pd.DataFrame({"x": [1, 2]}), pd.DataFrame({"x": [3, 4]})),
+        ({"X": np.ones(3)}, {"X": np.zeros(3)}),
+        (1, None),
+    ],
+)
+def test_a_choice_can_be_between_data_sets(options):
+    given, menu = [], choice(dict(zip("ab", options, strict=True)))
+    view = explore(lambda ax, data: given.append(str(data)), data=menu)
+    menu.index = 1  # As the browser does.
+    view.reset()
+    view.set(data="b")
+    assert given == [str(option) for option in options] * 2
+    assert menu.label == "b"
+
+
+def test_numpy_values_serve_as_plain_ones():
+    view = explore(titled, panels=np.int64(1), on=toggle())
+    view.set(on=np.True_)
+    assert view.values["on"] is True
 
 
 def test_a_view_that_is_dropped_is_freed():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -87,6 +88,23 @@ class ExactLogSlider(Exact, ipywidgets.FloatLogSlider):  # type: ignore[misc]
     pass
 
 
+def _same(one: Any, other: Any) -> bool:
+    """Compare two options, for which `==` may give a whole array of answers."""
+    with suppress(ValueError):  # They hold arrays, as a dict of data does.
+        return one is other or np.array_equal(one, other)
+    return False
+
+
+class Menu(ipywidgets.Dropdown):  # type: ignore[misc]
+    """A dropdown whose options can be anything, even arrays and tables."""
+
+    @traitlets.observe("value")
+    def _propagate_value(self, change: Any) -> None:
+        matches = [i for i, option in enumerate(self._options_values) if _same(option, change.new)]
+        if self.index not in matches:  # type: ignore[has-type]
+            self.index = matches[0] if matches else None
+
+
 def choice(
     options: Iterable[Any] | Mapping[str, Any], value: Any = None, label: str | None = None
 ) -> Control:
@@ -100,7 +118,7 @@ def choice(
         pairs = [(getattr(option, "__name__", str(option)), option) for option in options]
     if not pairs:
         raise ValueError("A choice needs at least one option, but got none.")
-    menu = made_here(ipywidgets.Dropdown(options=pairs, description=label or ""))
+    menu = made_here(Menu(options=pairs, equals=_same, description=label or ""))
     if value is not None:
         menu.value = checked(menu, value, "value")
     return menu
@@ -142,6 +160,8 @@ def checked(control: Control, value: Any, name: str) -> Any:
     """Return `value` if the control can take it. Left alone, ipywidgets would quietly clip it."""
     if isinstance(control, SLIDERS):
         low, high = _ends(control)
+        if not hasattr(value, "__float__"):
+            raise TypeError(f"{name}={value!r}, but its slider takes a number.")
         if not low <= _tidy(value) <= high:
             raise ValueError(f"{name}={value} is outside its slider, from {low:g} to {high:g}.")
         if isinstance(control, ipywidgets.IntSlider) and value != int(value):
@@ -149,9 +169,11 @@ def checked(control: Control, value: Any, name: str) -> Any:
                 f"{name}={value}, but its slider takes whole numbers. "
                 f"For one that takes fractions, write slider({control.value}.0, {low:g}, {high:g})."
             )
+    elif isinstance(value, np.bool_) and isinstance(control, ipywidgets.Checkbox):
+        return bool(value)
     elif hasattr(control, "_options_values"):
         options = dict(zip(control._options_labels, control._options_values, strict=True))
-        if any(control.equals(value, option) for option in options.values()):
+        if any(control.equals(value, option) for option in control._options_values):
             return value
         if isinstance(value, str) and value in options:
             return options[value]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import matplotlib as mpl
@@ -12,7 +11,8 @@ from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from threadpoolctl import ThreadpoolController
+
+from mlai_lite.threads import threads_for
 
 Size = tuple[float, float]
 
@@ -33,8 +33,7 @@ class Drawing:
 
     def paint(self, figure: Figure, ax: Any, values: Mapping[str, Any]) -> None:
         """Call `draw`."""
-        # On matrices this small, BLAS threads cost far more than they save.
-        with _as_current(figure), _thread_pools().limit(limits=1, user_api="blas"):
+        with _as_current(figure), threads_for(points=0):  # A slider's matrices are small.
             self.draw(ax, **values)
 
     def figure(self, values: Mapping[str, Any]) -> Figure:
@@ -61,11 +60,6 @@ def styled(style: Mapping[Any, Any]) -> Iterator[None]:
         yield
     finally:
         dict.update(mpl.rcParams, before)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 @contextmanager

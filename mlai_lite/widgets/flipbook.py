@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import resvg_py
 from PIL import Image
 
 from mlai_lite.widgets.controls import Control, choice, slider
 from mlai_lite.widgets.player import Player
-from mlai_lite.widgets.still import data_url
+from mlai_lite.widgets.still import PNG, SHARPNESS, data_url
 
 WIDTH = 720
-MIME_TYPES = {".svg": "image/svg+xml", ".png": "image/png"}
 
 
 def display_plots(
-    filename: str, directory: str | os.PathLike[str] = ".", **controls: Any
+    filename: str | os.PathLike[str], directory: str | os.PathLike[str] = ".", **controls: Any
 ) -> "Flipbook":
     """Return a picture that steps through SVG or PNG files.
 
@@ -26,40 +26,51 @@ def display_plots(
     Each keyword fills a field of `filename`. It is a pair (first, last) of integers, a triple
     (first, last, step), a list of options, or a control.
     """
-    return Flipbook(filename, Path(directory), {k: _as_control(v) for k, v in controls.items()})
+    controls = {name: _as_control(given) for name, given in controls.items()}
+    return Flipbook(os.fspath(filename), Path(directory), controls)
 
 
 class Flipbook(Player):
     """What `display_plots` returns. It has `set`, `values` and `frame`, as a view does."""
 
     def __init__(self, filename: str, directory: Path, controls: Mapping[str, Control]) -> None:
-        if Path(filename).suffix.lower() not in MIME_TYPES:
+        suffix = Path(filename).suffix.lower()
+        if suffix not in (".svg", ".png"):
             raise ValueError(f"display_plots shows .svg and .png files, but got '{filename}'.")
         super().__init__(controls, WIDTH, f"Frames of {filename}")
-        self._filename, self._directory = filename, directory.absolute()
+        self._filename, self._directory = filename, directory.expanduser().absolute()
+        self._is_svg = suffix == ".svg"
         self.picture.from_file = True
         self._redraw()
 
-    def _still(self) -> tuple[str, bytes]:
+    def _path(self) -> Path:
         try:
             path = self._directory / self._filename.format(**self.values)
         except KeyError as field:
             raise ValueError(
                 f"'{self._filename}' has a field {field}. Give its range: {field.args[0]}=(0, 4)."
             ) from None
+        except IndexError:
+            raise ValueError(f"Name each field of '{self._filename}', as in {{number}}.") from None
         if not path.is_file():
             raise FileNotFoundError(f"There is no frame {path}. Export it with plot.write_figure.")
-        return MIME_TYPES[path.suffix.lower()], path.read_bytes()
+        return path
+
+    def _still(self) -> bytes:
+        if not self._is_svg:
+            return self._path().read_bytes()
+        svg, width = self._path().read_text(encoding="utf-8"), round(SHARPNESS * WIDTH)
+        return bytes(resvg_py.svg_to_bytes(svg, width=width, dpi=96, background="white"))
 
     def _draw(self) -> None:
-        mime, image = self._still()
-        if mime == "image/svg+xml":
+        image = self._path().read_bytes()
+        if self._is_svg:
             self.picture.svg = image.decode()
         else:
             width, height = Image.open(io.BytesIO(image)).size
             self.picture.svg = (
                 f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">'
-                f'<image width="{width}" height="{height}" href="{data_url(mime, image)}"/></svg>'
+                f'<image width="{width}" height="{height}" href="{data_url(PNG, image)}"/></svg>'
             )
 
 

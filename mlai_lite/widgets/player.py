@@ -82,15 +82,15 @@ class Player(ipywidgets.VBox):  # type: ignore[misc]
         """Put the frame for the present values in the picture."""
         raise NotImplementedError
 
-    def _still(self) -> tuple[str, bytes]:
-        """Return the MIME type and the bytes of a picture for readers with no kernel."""
+    def _still(self) -> bytes:
+        """Return a PNG for readers with no kernel."""
         raise NotImplementedError
 
     def _ipython_display_(self) -> None:
         picture = self.picture
         with contextlib.redirect_stdout(io.StringIO()):
-            mime, image = self._still()
-        still.show(self, picture.still, mime, image, picture.width, picture.description)
+            png = self._still()
+        still.show(self, picture.still, png, picture.width, picture.description)
 
     def _control(self, name: str) -> Control:
         if name not in self.controls:

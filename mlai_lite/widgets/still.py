@@ -9,6 +9,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 from PIL import Image
 
+PNG = "image/png"  # A notebook that is not yet trusted shows no SVG.
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SHARPNESS = 1.5  # Pixels of the still for each pixel of the page.
 
@@ -41,16 +42,16 @@ def data_url(mime: str, image: bytes) -> str:
     return f"data:{mime};base64,{base64.b64encode(image).decode()}"
 
 
-def show(widget: Any, name: str, mime: str, image: bytes, width: int, description: str) -> None:
+def show(widget: Any, name: str, png: bytes, width: int, description: str) -> None:
     """Display a still and then the live widget, which hides the still called `name`."""
+    url = data_url(PNG, png)
     still = (
         f'{HIDE_DEAD_WIDGET}<div class="mlai-still {name}"><img alt="{html.escape(description)}" '
-        f'style="width:{width}px;max-width:100%;background:white" src="{data_url(mime, image)}">'
+        f'style="width:{width}px;max-width:100%;background:white" src="{url}">'
         "<br><small>A still picture. Run this cell in Jupyter to get its controls.</small></div>"
     )
-    stored = image.decode() if mime == "image/svg+xml" else base64.b64encode(image).decode()
-    bundle = {mime: stored, "text/html": still, "text/plain": description}
-    display(bundle, metadata={mime: {"width": width}}, raw=True)
+    bundle = {PNG: base64.b64encode(png).decode(), "text/html": still, "text/plain": description}
+    display(bundle, metadata={PNG: {"width": width}}, raw=True)
     if widget.comm is not None:
         live = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
         display({WIDGET: live, "text/html": ""}, raw=True)

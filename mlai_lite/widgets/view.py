@@ -1,6 +1,7 @@
 """`explore`: a matplotlib function with controls attached."""
 
 import contextlib
+import inspect
 import itertools
 import os
 from collections.abc import Callable, Mapping
@@ -37,7 +38,12 @@ def explore(
     `panels` is a number side by side, or (rows, columns); with more than one, `ax` is an array of
     Axes. `figsize` is in inches. End a cell with the view to show it.
     """
-    rows, columns = (1, panels) if isinstance(panels, int) else panels
+    try:
+        inspect.signature(draw, follow_wrapped=False).bind("ax", **controls)
+    except TypeError as error:
+        call = ", ".join(["ax", *controls])
+        raise TypeError(f"explore calls draw({call}), which yours cannot take: {error}.") from None
+    rows, columns = panels if isinstance(panels, tuple | list) else (1, panels)
     if figsize is None:
         width, height = mpl.rcParams["figure.figsize"]
         figsize = (width if columns == 1 else max(width, 10.0), height * (1 + 0.5 * (rows - 1)))
@@ -98,9 +104,9 @@ class View(Player):
                 self.picture.svg = svg
                 self.picture.regions = self._touch.regions(self._canvas.panels)
 
-    def _still(self) -> tuple[str, bytes]:
+    def _still(self) -> bytes:
         with styled(self._style):
-            return "image/png", still.small_png(self.figure())
+            return still.small_png(self.figure())
 
     def _touched(self, picture: Any, event: Mapping[str, Any], buffers: Any) -> None:
         picture.send("received")
