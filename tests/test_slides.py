@@ -1,5 +1,6 @@
 """`mlai-lite figures` and `mlai-lite slides`, on a small course of their own."""
 
+import os
 import re
 import shutil
 from importlib import metadata
@@ -186,6 +187,15 @@ def test_a_faulty_notebook_is_named_and_changes_no_file(
     assert main(["figures", "--out", str(tmp_path / "out")]) == 1
     assert re.search(message, capsys.readouterr().err)
     assert earlier.read_bytes() == b"earlier"
+
+
+@pytest.mark.parametrize("command", ["figures", "slides"])
+def test_a_read_only_folder_is_refused_at_once(course, tmp_path, monkeypatch, capsys, command):
+    monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path)  # root ignores chmod
+    assert main([command, "--out", str(tmp_path)]) == 1
+    printed = capsys.readouterr()
+    assert "--out" in printed.err
+    assert "Running" not in printed.out
 
 
 def test_an_installed_package_is_never_written_into(monkeypatch):

@@ -1,6 +1,7 @@
 """`mlai-lite figures`: run the notebooks, and write the figures that they name."""
 
 import argparse
+import os
 from collections.abc import Collection
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     names = named_cells(notebooks)
     if only in names:
         notebooks = [names[only]]
-    out.mkdir(parents=True, exist_ok=True)  # before the wait, in case it cannot be made
+    prepare(out)
     count = 0
     controls: dict[str, list[str]] = {}
     for notebook in notebooks:
@@ -68,6 +69,13 @@ def _remove_later_frames(out: Path, written: Collection[str]) -> None:
             for path in out.glob("[0-9][0-9][0-9].".join(name.rsplit("000.", 1))):
                 if path.relative_to(out).as_posix() not in written:
                     path.unlink()
+
+
+def prepare(out: Path) -> None:
+    """Make the folder, and find out before the long wait if it cannot be written to."""
+    out.mkdir(parents=True, exist_ok=True)
+    if not os.access(out, os.W_OK):
+        raise CourseError(f"cannot write in {out}. Choose another folder with --out.")
 
 
 def slides_folder() -> Path:

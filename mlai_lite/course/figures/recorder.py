@@ -1,5 +1,6 @@
 """The part of `mlai-lite figures` that runs inside a notebook's kernel."""
 
+import gc
 import json
 import re
 from collections import defaultdict
@@ -34,6 +35,8 @@ class Recorder:
         export.listeners.append(self._keep_written)
         # As in Jupyter, showing a figure finishes it.
         plt.show = lambda *args, **kwargs: self._close_figures()
+        shell.display_formatter.ipython_display_formatter.enabled = False  # nobody sees the stills
+        gc.freeze()  # figures bring on many collections, which need not search the libraries
 
     def record(self, name: str | None, sweeps: list[str], place: str) -> None:
         """Deal with the cell just run. A view that has no name can still be swept, by its place."""
@@ -78,11 +81,14 @@ class Recorder:
         if not self.job.sweep and path.resolve().is_relative_to(self.diagrams):
             name = path.resolve().relative_to(self.diagrams).with_suffix("").as_posix()
             if fnmatchcase(name, self.job.only):
-                self.sequences[_FRAME_NUMBER.sub("#", name)][name] = export.snapshot(figure)
+                self._hold(name, figure)
+
+    def _hold(self, name: str, figure: Figure) -> None:
+        self.sequences[_FRAME_NUMBER.sub("#", name)][name] = export.snapshot(figure)
 
     def _keep(self, name: str, figure: Figure) -> None:
         if _FRAME_NUMBER.search(name):
-            self.sequences[_FRAME_NUMBER.sub("#", name)][name] = export.snapshot(figure)
+            self._hold(name, figure)
         else:
             self._write({name: figure})
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from mlai_lite import materials
 from mlai_lite.atomic import write_whole
 from mlai_lite.course.errors import CourseError
-from mlai_lite.course.figures import slides_folder
+from mlai_lite.course.figures import prepare, slides_folder
 
 _EXTRA = ("dukpy", "markdown-it-py", "mdit-py-plugins", "sphinx-mathjax-offline", "sphinx-revealjs")
 
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     decks = find(arguments.decks)
     out = arguments.out or slides_folder()
-    out.mkdir(parents=True, exist_ok=True)
+    prepare(out)
     pictures = Pictures(cache=out / ".figure_cache")
     written = []
     for deck in decks:
