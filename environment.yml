@@ -28,4 +28,5 @@ dependencies:
   - pip
   - pip:
       - pods>=0.1.19
+      - resvg-py>=0.5
       - -e .

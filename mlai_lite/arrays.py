@@ -32,7 +32,7 @@ def as_inputs(X: ArrayLike, name: str = "X", columns: int | None = None) -> Arra
     if columns is not None and array.shape[1] != columns:
         raise ValueError(
             f"{name} has {array.shape[1]} column(s), but the other inputs have {columns}. "
-            f"Give one row for each point: shape (points, {columns})."
+            f"Give a row for each point, shape (points, {columns}); one point is [[a, b, ...]]."
         )
     return array
 

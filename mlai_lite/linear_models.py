@@ -41,8 +41,10 @@ class BasisModel(Model):
     def Phi(self) -> Array:
         """The basis at the training inputs, (n, p)."""
         Phi = self.basis.Phi(self.X)
-        if self.X.any() and not Phi.any():
-            raise ValueError(f"Every basis function is zero at every point. {bases.RESCALE}")
+        # Far outside data_limits, bumps vanish and waves alias, so that every row is the same.
+        alike = Phi.shape[1] > 1 and not np.ptp(Phi, axis=0).any()
+        if alike and np.ptp(self.X, axis=0).any():
+            raise ValueError(f"The basis cannot tell these inputs apart. {bases.RESCALE}")
         return Phi
 
     @derived

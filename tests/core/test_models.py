@@ -133,6 +133,12 @@ def test_weights_that_the_data_cannot_identify_are_refused(kind, x, basis):
         kind(x, PACE[: len(x)], basis).fit()
 
 
+@pytest.mark.parametrize("function", [mlai.radial, mlai.fourier])
+def test_a_prior_does_not_hide_forgotten_data_limits(function):
+    with pytest.raises(ValueError, match="data_limits"):
+        mlai.BLM(YEARS, PACE, mlai.basis(function, 5)).fit()
+
+
 def test_an_ill_conditioned_polynomial_is_as_accurate_as_householder_qr():
     x = np.arange(-140, -50) / 16  # degree 10 this far from zero has a condition number near 1e10
     y = np.round(64 * np.sin(x)) / 64
