@@ -17,6 +17,7 @@ from mlai_lite.arrays import (
     read_only,
     row_blocks,
 )
+from mlai_lite.threads import threads_for
 
 Random = np.random.Generator | int | None
 EPSILON = float(np.finfo(float).eps)
@@ -178,5 +179,6 @@ def sample_gaussian(
     scale = scale or float(np.abs(C.diagonal()).max())
     if np.abs(C - C.T).max() > 1e-5 * scale:
         raise ValueError("covariance is not symmetric. Check its formula for a lost transpose.")
-    root = (symmetric_root if len(C) <= 500 else thin_root)(C, scale)
-    return mean + root @ standard_normal(root.shape[1], number, rng)
+    with threads_for(len(C)):
+        root = (symmetric_root if len(C) <= 500 else thin_root)(C, scale)
+        return mean + root @ standard_normal(root.shape[1], number, rng)

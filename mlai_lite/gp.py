@@ -22,6 +22,7 @@ from mlai_lite.kernels import Kernel, as_kernel
 from mlai_lite.model import Input, Model, derived
 from mlai_lite.optimize import optimize
 from mlai_lite.parameters import Group
+from mlai_lite.threads import threads_for
 
 Mean = float | Callable[[Array], ArrayLike]
 
@@ -124,7 +125,8 @@ class GP(KernelModel):
             return mean_at(self.mean, X) + mean, variance + sigma2
         mean, variance, V = self._condition(self.kernel, X)
         covariance = self.kernel.K(X)
-        covariance -= V @ V.T
+        with threads_for(len(X)):
+            covariance -= V @ V.T
         np.fill_diagonal(covariance, variance + sigma2)
         return mean_at(self.mean, X) + mean, covariance
 

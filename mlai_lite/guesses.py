@@ -157,7 +157,7 @@ def informative_subset(X: Array, rng: np.random.Generator) -> np.ndarray:
     """Choose rows that show both the detail and the trend: a few neighbourhoods, and a scatter."""
     n = len(X)
     size = int(np.clip(n // 3, 150, 600))
-    if n <= 1.5 * size:
+    if n <= 2 * size:
         return np.arange(n)
     Z = (X - X.min(axis=0)) / np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 1)
     order = np.lexsort(X.T[::-1])  # so that the choice does not depend on the order of the rows
