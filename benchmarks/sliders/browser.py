@@ -4,7 +4,6 @@ import inspect
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
@@ -79,6 +78,22 @@ WATCH = """() => {
     })();
 }"""
 
+# Move the pointer at every screen refresh, as a mouse does. Playwright's own moves each wait for
+# the page, which would set the pace.
+DRAG = """async ([track, seconds]) => {
+    Object.assign(watch, {frames: [], blanks: 0});
+    const start = performance.now();
+    let moves = 0;
+    for (let time = 0; time < seconds; time = (performance.now() - start) / 1000, moves++) {
+        const along = 0.2 + 0.7 * Math.abs(((time + 1) % 2) - 1); // There and back in two seconds.
+        const place = {clientX: track.x + along * track.width, clientY: track.y};
+        const move = new MouseEvent("mousemove", {...place, buttons: 1, bubbles: true});
+        document.body.dispatchEvent(move);
+        await new Promise(requestAnimationFrame);
+    }
+    return [moves, watch.frames.length, watch.blanks];
+}"""
+
 
 def wait_for(page, step):
     """Return the milliseconds from the last input until the picture shows `step`."""
@@ -87,7 +102,7 @@ def wait_for(page, step):
 
 
 def measure(page):
-    """Return ms a step, frames a second in a drag, blank frames, and ms to settle afterwards."""
+    """Return ms a step, frames and moves a second in a drag, blank frames, and ms to settle."""
     live_lab.run_cell(page, 0)
     cell = live_lab.run_cell(page, 1)
     handle = cell.locator(".noUi-handle")
@@ -104,15 +119,10 @@ def measure(page):
     track = cell.locator(".noUi-base").bounding_box()
     handle.hover()
     page.mouse.down()
-    page.evaluate("Object.assign(watch, {frames: [], blanks: 0})")
-    start = time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < DRAG_SECONDS:
-        along = 0.2 + 0.7 * abs((elapsed + 1) % 2 - 1)  # There and back every two seconds.
-        page.mouse.move(track["x"] + along * track["width"], track["y"])
-    frames, blanks = page.evaluate("[watch.frames.length, watch.blanks]")
+    moves, frames, blanks = page.evaluate(DRAG, [track, DRAG_SECONDS])
     page.mouse.move(track["x"] + track["width"] + 20, track["y"])
     page.mouse.up()
-    return median(delays), frames / elapsed, blanks, wait_for(page, 100)
+    return median(delays), frames / DRAG_SECONDS, moves / DRAG_SECONDS, blanks, wait_for(page, 100)
 
 
 def main():
@@ -130,10 +140,12 @@ def main():
             results[name] = measure(page)
             page.close()
 
-    print("| In JupyterLab | ms a step | Frames/s in a drag | Blank frames | ms to settle |")
-    print("|---|--:|--:|--:|--:|")
-    for name, (delay, rate, blanks, settle) in results.items():
-        print(f"| {name} | {delay:.0f} | {rate:.1f} | {blanks} | {settle:.0f} |")
+    print(
+        "| In JupyterLab | ms a step | Frames/s in a drag | Moves/s | Blank frames | ms to settle |"
+    )
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, (delay, rate, moves, blanks, settle) in results.items():
+        print(f"| {name} | {delay:.0f} | {rate:.1f} | {moves:.0f} | {blanks} | {settle:.0f} |")
     ours, interact, _ = results.values()
     print(
         f"\nBeside `interact`, `explore` is {interact[0] / ours[0]:.1f}× as quick from input to "

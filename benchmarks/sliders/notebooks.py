@@ -18,11 +18,11 @@ LIMIT = 50  # milliseconds
 
 
 def milliseconds(steps):
-    """Return the processor time that each step of an iterator takes."""
-    times, start = [], time.process_time()
+    """Return the time that each step of an iterator takes."""
+    times, start = [], time.perf_counter()
     for _ in steps:
-        times.append(1000 * (time.process_time() - start))
-        start = time.process_time()
+        times.append(1000 * (time.perf_counter() - start))
+        start = time.perf_counter()
     return times
 
 

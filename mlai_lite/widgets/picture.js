@@ -57,6 +57,23 @@ function frames(model, stage) {
   };
 }
 
+/**
+ * Return a function to call at each frame, which speaks to the server for a few screen refreshes.
+ * Jupyter's server holds a small message back until its last is acknowledged, and a silent browser
+ * takes 40 ms to do that. A slider waits for such a message, so silence would halve its rate.
+ */
+function keepTalking(model) {
+  let refreshes = 0;
+  function talk() {
+    model.send({ type: "hello" });
+    if (--refreshes) requestAnimationFrame(talk);
+  }
+  return function start() {
+    if (!refreshes) requestAnimationFrame(talk);
+    refreshes = 3;
+  };
+}
+
 /** Return a function that sends an event. Moves wait for an answer, so that they never pile up. */
 function sender(model) {
   let unanswered = 0;
@@ -190,6 +207,7 @@ function render({ model, el }) {
   const showFrame = frames(model, stage);
   const showRegions = overlay(model, stage);
   model.on("change:svg", showFrame);
+  model.on("change:svg", keepTalking(model));
   model.on("change:regions", showRegions);
   showFrame();
   showRegions();

@@ -109,6 +109,8 @@ class View(Player):
             return still.small_png(self.figure())
 
     def _touched(self, picture: Any, event: Mapping[str, Any], buffers: Any) -> None:
+        if event["type"] == "hello":  # See `keepTalking` in picture.js.
+            return
         picture.send("received")
         self._touch.handle(event)
 
