@@ -124,10 +124,14 @@ def symmetric_root(covariance: Array, scale: float) -> Array:
 def thin_root(covariance: Array, scale: float) -> Array:
     """Return an (n, rank) G with GGᵀ = covariance, by Cholesky with pivoting."""
     tolerance = len(covariance) * EPSILON * scale
-    L, order, rank, _ = lapack.dpstrf(covariance.T, tol=tolerance, lower=True)
+    # On a grid many pivots tie. A slight tilt picks the same ones on every machine.
+    tilt = np.linspace(1, 1.01, len(covariance))[:, None]
+    tilted = covariance * tilt
+    tilted *= tilt.T
+    L, order, rank, _ = lapack.dpstrf(tilted.T, tol=tolerance, lower=True, overwrite_a=True)
     if covariance.diagonal().max() <= tolerance:  # LAPACK takes its first pivot regardless
         return _checked_root(np.zeros((len(L), 1)), covariance, scale)
-    return _checked_root(np.tril(L[:, :rank])[np.argsort(order)], covariance, scale)
+    return _checked_root(np.tril(L[:, :rank])[np.argsort(order)] / tilt, covariance, scale)
 
 
 def _checked_root(root: Array, covariance: Array, scale: float) -> Array:
@@ -147,6 +151,12 @@ def check_variances(variances: Array, scale: Value) -> None:
 def standard_normal(rows: int, number: int, rng: Random) -> Array:
     """Return (rows, number) draws. Asking for more columns leaves the first ones as they were."""
     return np.random.default_rng(rng).standard_normal((number, rows)).T
+
+
+def draw_through(root: Array, number: int, rng: Random) -> Array:
+    """Return root @ z. Rounding decides the root's rank, so the draws must not depend on it."""
+    rows, rank = root.shape
+    return root @ standard_normal(rows, number, rng)[:rank]
 
 
 def as_sample_count(number: int, points: int) -> int:
@@ -181,4 +191,4 @@ def sample_gaussian(
         raise ValueError("covariance is not symmetric. Check its formula for a lost transpose.")
     with threads_for(len(C)):
         root = (symmetric_root if len(C) <= 500 else thin_root)(C, scale)
-        return mean + root @ standard_normal(root.shape[1], number, rng)
+        return mean + draw_through(root, number, rng)

@@ -25,6 +25,7 @@ from mlai_lite.gaussian import (
     Random,
     Regression,
     as_sample_count,
+    draw_through,
     regress,
     standard_normal,
     thin_root,
@@ -309,7 +310,7 @@ class BLMLGP(KernelModel, _BayesianLossModel):
         """Return draws of the weights s = v² at the training inputs, (n, number)."""
         mean, root = self._q_v
         number = as_sample_count(number, len(mean))
-        return (mean + root @ standard_normal(root.shape[1], number, rng)) ** 2
+        return (mean + draw_through(root, number, rng)) ** 2
 
     def sample_joint(
         self, X: ArrayLike, number: int = 1, rng: Random = None

@@ -24,7 +24,21 @@ T = TypeVar("T")
 Named = tuple[tuple[str, tuple[str, ...]], ...]  # ("noise", ("sigma2",)) names noise.sigma2
 
 
-class Input(Generic[T]):
+class _Attribute(Generic[T]):
+    """Reads as a value on a model, and as itself on the class."""
+
+    def value(self, model: "Model") -> Any:
+        raise NotImplementedError
+
+    @overload
+    def __get__(self, model: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, model: "Model", owner: type) -> T: ...
+    def __get__(self, model: Any, owner: type) -> Any:
+        return self if model is None else self.value(model)
+
+
+class Input(_Attribute[T]):
     """An attribute that may be assigned. `convert(value, name)` checks and copies what arrives.
 
     With `default`, the value None stands for `default(model)`, which follows the data.
@@ -38,13 +52,7 @@ class Input(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    @overload
-    def __get__(self, model: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, model: "Model", owner: type) -> T: ...
-    def __get__(self, model: Any, owner: type) -> Any:
-        if model is None:
-            return self
+    def value(self, model: "Model") -> Any:
         value = model.__dict__[self.name]
         return self.default(model) if value is None and self.default else value
 
@@ -53,20 +61,14 @@ class Input(Generic[T]):
         model.__dict__[self.name] = None if defaulted else self.convert(value, self.name)
 
 
-class derived(Generic[T]):
+class derived(_Attribute[T]):
     """A read-only attribute, computed when first read and again after any change to the model."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self.compute = compute
         self.__doc__ = compute.__doc__
 
-    @overload
-    def __get__(self, model: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, model: "Model", owner: type) -> T: ...
-    def __get__(self, model: Any, owner: type) -> Any:
-        if model is None:
-            return self
+    def value(self, model: "Model") -> Any:
         results = model._current_results()
         if self not in results:
             if not results:

@@ -1174,7 +1174,7 @@ assert centre.min() < 0 < f_true.min()
 assert 0.3 < np.mean((centre - f_true) ** 2 < 4 * spread) < 0.38
 assert round(average) == 58 and 4.5 < (y_grid.mean() - 54.31) / (average - 54.31) < 5.5
 assert (round(mean_low), round(mean_high)) == (57, 59)
-assert 8.5 < surfaces.mean(axis=0).std() / (np.sqrt(spread.sum()) / 2500) < 9.6
+assert round(np.sqrt(emulator.predict(U, full_cov=True)[1].sum() / spread.sum())) == 9
 assert p_rough == 0.08 and round(p_emulator, 3) == 0.019
 assert (round(p_low, 3), round(p_high, 3)) == (0.017, 0.021)
 assert np.sum(f_true > 200) == 30 and np.sum((centre > 200) != (f_true > 200)) == 17

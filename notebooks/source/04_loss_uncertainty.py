@@ -1072,7 +1072,7 @@ plot.write_figure("diagrams/ml/olympic-gp-loss-histogram-2020.svg")
 plt.show()
 
 # %% [markdown]
-# The samples centre on 2.98, with a standard deviation of 0.08. The real result, 3.05, is comfortably among them, and the least-squares value is out in the tail.
+# The samples centre on 2.99, with a standard deviation of about 0.085. The real result, 3.05, is comfortably among them, and the least-squares value is out in the tail.
 #
 # Two cautions. The histogram is of the trend $f$, and a single race scatters around the trend. And this was no forecast, since 2020 is in our data.
 #
@@ -1094,7 +1094,7 @@ check("4.13", forecaster)
 # It is. The forecast is 2.88 with a standard deviation of 0.14, and the real pace was 3.05. Least squares on the same races gives 2.67, which would mean a marathon in under 1 hour 53 minutes. Caring about the right years has helped here, though one race cannot prove a method. (A strict test would also choose $\beta$ without seeing the later races.)
 
 # %% tags=["verify"]
-assert (round(f_2020.mean(), 2), round(f_2020.std(), 2)) == (2.98, 0.08)
+assert round(f_2020.mean(), 2) == 2.99 and round(f_2020.std(), 3) == 0.085
 assert 0.1 < np.mean(f_2020 > y[-2, 0]) < 0.5 and np.mean(f_2020 < least_squares_2020) < 0.025
 _s = local.sample_s(40, rng=0)
 assert np.allclose(_s[-2], 1, atol=1e-5) and _s[2].max() < 0.15

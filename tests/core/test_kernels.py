@@ -133,6 +133,13 @@ def test_samples_of_a_singular_covariance_lie_in_its_span(points):
     assert_close(np.cov(w), 4 * np.eye(3), 0.1)
 
 
+def test_rounding_error_does_not_change_the_draws_on_a_grid():
+    K = mlai.kernel(mlai.eq_cov).K(np.linspace(0, 10, 601))
+    rounding = 1 + 1e-15 * np.random.default_rng(0).normal(size=(601, 1))
+    draws = (mlai.sample_gaussian(0, C, 3, rng=0) for C in (K, K * rounding * rounding.T))
+    assert_close(*draws, 1e-3)
+
+
 def test_paths_from_one_seed_bend_smoothly():
     x = np.linspace(0, 10, 100)
     kernels = (mlai.kernel(mlai.eq_cov, lengthscale=ell) for ell in np.linspace(1, 1.1, 11))
