@@ -170,8 +170,6 @@ class GP(KernelModel):
         current values alone. Parameters that match the pattern `fixed` stay as they are, and so
         does a sigma2 of exactly zero. There is no randomness: the same call gives the same fit.
         """
-        problem = FunctionSpace(self.kernel, self.X, self._centred_y)
-        optimize(self, problem, restarts, fixed, max_iterations)
         y = self._centred_y
         floor = ROUNDING * np.sum(y**2)  # the least noise, for a kernel on the scale of y
         if np.ptp(y) > 0 and floor > 1e-2 * y.var():
@@ -179,4 +177,5 @@ class GP(KernelModel):
                 f"y varies by {y.std():.3g} around {y.mean():.3g}, and a kernel that carries such "
                 "a level loses the detail to rounding. Give the GP mean=y.mean() instead."
             )
+        optimize(self, FunctionSpace(self.kernel, self.X, y), restarts, fixed, max_iterations)
         return self

@@ -163,8 +163,10 @@ def test_an_interrupted_search_leaves_a_model_no_worse(error, after):
 
 
 def test_a_level_that_drowns_the_detail_is_refused():
+    model = mlai.GP(X, Y + 1e9, EQ + BIAS)
     with pytest.raises(ValueError, match=r"mean=y\.mean"):
-        mlai.GP(X, Y + 1e9, EQ + BIAS).optimize()
+        model.optimize()
+    assert set(model.parameters.values()) == {1}
     assert_close(mlai.GP(X, Y + 1e9, EQ, mean=1e9).optimize().predict(X)[0] - 1e9, np.sin(X), 0.2)
 
 
