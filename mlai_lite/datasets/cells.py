@@ -27,9 +27,11 @@ def is_value(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell) or DATE.search(cell))
 
 
-def where(cells: pd.Series, test: Callable[[str], Any]) -> Any:
-    """Return a mask of the cells that pass a test."""
-    return np.fromiter(map(bool, map(test, cells.to_numpy())), bool, len(cells))
+def where(cells: pd.Series, test: Callable[[str], Any], among: Any = ...) -> Any:
+    """Return a mask of the cells that pass a test. Given a mask, try only those `among` it."""
+    passed = np.zeros(len(cells), dtype=bool)
+    passed[among] = np.fromiter(map(bool, map(test, cells.to_numpy()[among])), bool)
+    return passed
 
 
 def sample(cells: pd.Series) -> pd.Series:

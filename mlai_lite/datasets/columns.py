@@ -32,24 +32,24 @@ def data_set(
     rows, labels = columns[0].index, [str(column.name) for column in columns]
     formats, given = (_for_each(each, wanted, labels) for each in (format, gaps))
     codes = [[] if g is None else list(map(str, [g] if np.isscalar(g) else g)) for g in given]
-    # An entry for one column, or an empty list, says that there are no other codes.
-    settled = [g is not None and (isinstance(gaps, Mapping) or not np.size(g)) for g in given]
+    all_are_data = np.size(gaps) == 0
 
-    blank = np.array(list(map(_gaps, columns, codes)))
-    empty = np.all([column.to_numpy() == "" for column in columns], axis=0)
-    words = _rows_of_words(columns) & ~blank.all(axis=0)
+    # Choose the rows.
+    blank, empty, words = _not_values(columns, codes)
     first_words = [column[words].iloc[0] if words.any() else "" for column in columns]
     used = ~blank.any(axis=0) & ~words
     for row, label in totals.items():
         if any(label in each for each in codes):
             used &= rows != row
-        elif used[rows == row].any() and (isinstance(gaps, Mapping) or not all(settled)):
+        elif used[rows == row].any() and not all_are_data:
             raise ValueError(
                 f"Is row {row}, which says {label!r}, a summary of the others? "
                 f"To leave it out, pass gaps={label!r}, or list that with your other gaps."
             )
     _require_rows(used, labels)
     _question_second_table(columns[-1], used, words & ~blank.any(axis=0))
+
+    # Read their values.
     named = len(columns) == 2 or isinstance(format, Mapping)
     spellings = [_format(columns[j][used], each, named) for j, each in enumerate(formats[:-1])]
     if isinstance(format, str) and format not in spellings:
@@ -58,7 +58,7 @@ def data_set(
     for j, (cells, spelling) in enumerate(zip(columns, [*spellings, "number"], strict=True)):
         read = used.copy()
         if spelling is None:  # the date that settles day against month may be in a row with a gap
-            read[~used] = ~blank[j, ~used] & where(cells[~used], _DAY_AND_MONTH.match)
+            read |= where(cells, _DAY_AND_MONTH.match, among=~used & ~blank[j])
         values[read, j], unit = _read(cells[read], spelling, decimal, usual)
         used &= ~np.isin(values[:, j], pd.to_numeric(codes[j], errors="coerce"))
         _require_rows(used, labels)
@@ -66,13 +66,17 @@ def data_set(
         if unit is not None:
             heading = first_words[j] if words[np.argmin(empty)] else ""
             labels[j] = _with_unit(labels[j], unit or heading)
-    for j, cells in enumerate(columns):
-        if not settled[j]:
-            numerals.question_codes(cells[used], values[used, j])
-    values = values[used]
-    _question_sum(columns[-1][used].iloc[-1:], values)
-    kept, repeats = _in_order(values)
 
+    # Ask about any that may not be measurements. A column's own entry in `gaps` is its whole list.
+    values = values[used]
+    if not all_are_data:
+        for j, cells in enumerate(columns):
+            if given[j] is None or not isinstance(gaps, Mapping):
+                numerals.question_codes(cells[used], values[:, j])
+        _question_sum(columns[-1][used].iloc[-1:], values)
+
+    # Account for every row.
+    kept, repeats = _in_order(values)
     lost = {
         f"words and no values: {first_words}": words,
         "a gap": ~used & ~words & ~empty,
@@ -106,16 +110,20 @@ def _require_rows(used: Any, labels: list[str]) -> None:
         raise ValueError(f"There are no rows with a value in each of {labels}. Check the file.")
 
 
-def _gaps(cells: pd.Series, codes: list[str]) -> Any:
-    return where(cells, lambda c: c in codes or (not c[-1:].isdigit() and GAP.fullmatch(c)))
+def _not_values(columns: list[pd.Series], codes: list[list[str]]) -> tuple[Any, Any, Any]:
+    """Return masks of each column's gaps, the empty rows, and the rows of words.
 
-
-def _rows_of_words(columns: list[pd.Series]) -> Any:
-    """Return a mask of the rows with no number or date: units, repeated headings and notes."""
-    words = np.ones(len(columns[0]), dtype=bool)
-    for cells in reversed(columns):
-        words[words] = ~where(cells[words], lambda cell: cell[:1].isdigit() or is_value(cell))
-    return words if not words.all() else ~words  # with nothing else, the words are the fault
+    Those have no number or date: they are units, repeated headings and notes.
+    """
+    # Most cells begin with a digit, which makes them none of these, so look at that first.
+    initials = np.array([cells.to_numpy().astype("U1") for cells in columns])
+    doubtful = (initials < "0") | (initials > "9")
+    blank, words = np.empty_like(doubtful), doubtful.all(axis=0)
+    for j, cells in enumerate(columns):
+        blank[j] = where(cells, GAP.fullmatch, among=doubtful[j]) | np.isin(cells, codes[j])
+        words &= ~where(cells, is_value, among=words)
+    # If there is nothing else, the words are the fault, and reading them will name it.
+    return blank, (initials == "").all(axis=0), words & ~words.all() & ~blank.all(axis=0)
 
 
 def _format(cells: pd.Series, given: str | None, meant_for_it: bool) -> str | None:
@@ -155,8 +163,8 @@ def _with_unit(label: str, unit: str) -> str:
 
 def _question_second_table(y: pd.Series, used: Any, headings: Any) -> None:
     first, last = np.flatnonzero(used)[[0, -1]]
-    new = headings & ~y.isin([y.name, *y.iloc[:first]]).to_numpy()
-    if len(found := y.iloc[first:last][new[first:last]]):
+    within = y.iloc[first:last][headings[first:last]]
+    if len(found := within[~within.isin([y.name, *y.iloc[:first]])]):
         raise ValueError(
             f"Does {quote(found)} head another table? If so, save that in a file of its own. "
             f"If it is just a note, pass gaps={found.iloc[0]!r}."
@@ -167,17 +175,19 @@ def _question_sum(last: pd.Series, values: Array) -> None:
     if len(values) > 4 and np.allclose(values[:-1].sum(0), values[-1], 1e-9, 0) and values[-1, -1]:
         raise ValueError(
             f"Is {quote(last)} a total? Its row is the sum of the rows above. "
-            f"To leave it out, pass gaps={last.iloc[0]!r}."
+            f"To leave it out, pass gaps={last.iloc[0]!r}. To keep it, pass gaps=[]."
         )
 
 
 def _in_order(values: Array) -> tuple[Array, int]:
     """Return the rows in order of the first input, and the number that repeat another."""
+    repeats = 0
     if len(np.unique(values[:, 0])) < len(values):
+        values = values[np.lexsort(values.T[::-1])]
+        repeats = int((values[1:] == values[:-1]).all(axis=1).sum())
         # Rows with equal x get a fixed shuffle. Left in the file's order, or sorted by y,
         # neighbours could look correlated, and results would depend on how the file was sorted.
-        values = np.random.default_rng(0).permutation(values[np.lexsort(values.T[::-1])])
-    repeats = int(pd.DataFrame(values).duplicated().sum())
+        values = np.random.default_rng(0).permutation(values)
     return values[np.argsort(values[:, 0], kind="stable")], repeats
 
 

@@ -113,7 +113,8 @@ def _cut(body: str, at: Layout) -> Extract:
     last = zip(table.index[::-1], body.rsplit("\n", 5)[-5:][::-1], strict=False)
     labels = [(row, cell) for row, line in last for cell in split(line, separator)]
     totals = {row: c for row, c in labels if _TOTAL.fullmatch(c) and body.count(c) == 1}
-    columns = [table[str(i)].str.strip().rename(at.headings[i]) for i in at.positions]
+    stripped = {i: list(map(str.strip, table[str(i)].to_numpy())) for i in at.positions}
+    columns = [pd.Series(stripped[i], table.index, object, at.headings[i]) for i in at.positions]
     return Extract(columns, _usual_mark(body, separator, columns), totals, notes)
 
 
@@ -132,11 +133,15 @@ def _usual_mark(body: str, separator: str, columns: list[pd.Series]) -> str | No
 def _aligned_to_tabs(lines: list[str], width: int, start: int) -> str:
     """Separate by tabs the columns that spaces align."""
     cell = max(_ALIGNED, key=lambda form: sum(len(form.findall(x)) == width for x in lines[:HEAD]))
-    rows = list(map(cell.findall, lines))
-    odd = [number for number, row in enumerate(rows) if len(row) != width]
-    if ragged := [n for n in odd if any(map(is_value, split(lines[n], " ")[:1] + rows[n]))]:
+    # Words that do not fill a row cannot be told to belong to any one column, so they are dropped.
+    rows = ["\t".join(row) if len(row) == width else "" for row in map(cell.findall, lines)]
+
+    def has_value(n: int) -> bool:
+        return any(map(is_value, split(lines[n], " ")[:1] + cell.findall(lines[n])))
+
+    if ragged := [n for n, row in enumerate(rows) if not row and has_value(n)]:
         # A cell is blank, and only its place on the line tells which. \a holds a cell together.
-        full = sorted({*ragged, *(n for n, row in enumerate(rows) if any(map(is_value, row)))})
+        full = list(filter(has_value, range(len(lines))))
         text = cell.sub(lambda each: each[0].replace(" ", "\a"), "\n".join(lines[n] for n in full))
         table = pd.read_fwf(
             io.StringIO(text), header=None, dtype=object, na_filter=False, infer_nrows=len(full)
@@ -148,6 +153,5 @@ def _aligned_to_tabs(lines: list[str], width: int, start: int) -> str:
                 "columns whose cells or headings hold spaces."
             )
         for number, row in zip(full, table.to_numpy().tolist(), strict=True):
-            rows[number] = row
-    # Words that do not fill a row cannot be told to belong to any one column.
-    return "\n".join("\t".join(row) * (len(row) == width) for row in rows).replace("\a", " ")
+            rows[number] = "\t".join(row).replace("\a", " ")
+    return "\n".join(rows)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import filterfalse, islice
 from statistics import mode
 
 import numpy as np
@@ -42,11 +42,10 @@ def read_numbers(cells: pd.Series, decimal: str | None, usual: str | None) -> tu
     """
     few = [found.groups() for found in map(NUMBER.fullmatch, sample(cells)) if found]
     currency, unit = mode(few or [("", "")])
-    marked = cells[where(cells, lambda cell: "." in cell or "," in cell)]
-    telling = (cell for cell in marked.to_numpy() if not _EITHER.fullmatch(cell))
-    shown = decimal_marks(islice(telling, 1000), currency, unit)
+    marked = (cell for cell in cells.to_numpy() if "." in cell or "," in cell)
+    shown = decimal_marks(islice(filterfalse(_EITHER.fullmatch, marked), 1000), currency, unit)
     mark = decimal or (mode(shown) if shown else usual)
-    if not mark and len(either := marked[where(marked, _EITHER.fullmatch)]):
+    if not mark and len(either := cells[where(cells, _EITHER.fullmatch)]):
         mark, other = ".," if "." in either.iloc[0] else ",."
         raise ValueError(
             f"Does the {mark!r} in {quote(either)} mark thousands or decimals? "
@@ -56,7 +55,7 @@ def read_numbers(cells: pd.Series, decimal: str | None, usual: str | None) -> tu
         with suppress(ValueError):  # raised if any cell is more than a plain number
             return cells.to_numpy().astype(float), ""
     good = where(cells, _spelling(mark or ".", currency, unit).fullmatch)
-    if len(debts := cells[~good][where(cells[~good], _DEBT.fullmatch)]):
+    if len(debts := cells[where(cells, _DEBT.fullmatch, among=~good)]):
         raise ValueError(f"Is {quote(debts)} negative? Write it with a minus sign in front.")
     require(cells, good, "a number")
     marks = dict.fromkeys(f".,'’ \xa0\u2009\u202f{currency}", "") | {mark or ".": "."}
@@ -71,7 +70,7 @@ def question_codes(cells: pd.Series, values: Array) -> None:
     It is far if it is further from them than they are wide, or is -9 or less where none of them
     is negative.
     """
-    is_code = np.isin(values, _CODES) | (np.abs(values) >= 1e20)
+    is_code = pd.Index(values).isin(_CODES) | (np.abs(values) >= 1e20)
     if len(others := values[~is_code]) < 2:
         return
     low, high = others.min(), others.max()

@@ -170,7 +170,7 @@ def test_the_rest_of_the_file_settles_three_digits_after_a_mark(read, text, firs
         ("t,v\n1,9999\n2,3\n3,4\n", "'9999' in row 2", [[2, 3], [1, 9999]]),
         ("t,v\n1,3\n2,4\nTotal,7\n", "row 4, which says 'Total'", [[1, 3]]),
         ("u,t,v\na,3,3\nb,5,4\nMean,1,3.5\n", "row 4, which says 'Mean'", [[3, 3]]),
-        ("t,v\n-1,3\n-2,4\n-3,5\n-4,6\n-10,18\n", "'18' in row 6", [[-4, 6]]),
+        ("t,v\n-1,3\n-2,4\n-3,5\n-4,6\n-10,18\n", "'18' in row 6", [[-4, 6], [-10, 18]]),
         ("t,v\n1,2\n\na,b\n5,6\n", "'b' in row 4 of 'v' head another", [[1, 2]]),
         ("t;v\n1;1.200 m2\n", "'1.200 m2' in row 2", [[1, 1200], [1, 1.2]]),
         ("t,v\n1,<0.5\n2,4\n3,5\n", "'<0.5' in row 2", [[2, 4]]),
