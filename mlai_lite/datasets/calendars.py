@@ -1,6 +1,7 @@
 """Dates as people write them."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -59,8 +60,8 @@ def read_dates(cells: pd.Series, format: str | None) -> pd.Series:
             return _with_century(times, cells, format or "")
 
     # Otherwise read days and times of day apart. Each has few distinct values, so this is quick.
-    parts = [[*_CLOCK.split(cell), "0:00"][:2] for cell in cells.to_numpy()]
-    days, clocks = (pd.Series(part, cells.index, object) for part in zip(*parts, strict=True))
+    days = cells.map(partial(_CLOCK.sub, ""))
+    clocks = pd.Series(map(str.removeprefix, cells.to_numpy(), days.to_numpy()), cells.index)
     if not any(days):
         example = "%H:%M:%S" if cells.iloc[0].count(":") > 1 else "%H:%M"
         raise ValueError(
