@@ -11,7 +11,6 @@ import matplotlib as mpl
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
 
 from mlai_lite._support.atomic import write_whole
 from mlai_lite.plot import page, svg
@@ -56,10 +55,9 @@ def write_figure(
     paper behind it. The figure is left as it was, and so is an earlier file if the export fails.
     """
     path = Path(filename).expanduser()
-    kind = _format(path)
     if figure is None:
         figure = _current_figure()
-    frame = path.stem[-1].isdigit()
+    kind, frame = path.suffix[1:].lower(), path.stem[-1:].isdigit()
     write_whole(path, render(figure, kind, dark=dark, frame=frame, transparent=transparent))
     for listener in listeners:
         listener(path, figure)
@@ -69,14 +67,15 @@ def write_frames(
     filenames: Iterable[Filename], figures: Iterable[Figure], *, dark: bool = False
 ) -> None:
     """Write figures with one page, just large enough for any of them, so that they line up."""
-    paths, figures = [Path(name).expanduser() for name in filenames], list(figures)
-    kinds = {_format(path) for path in paths}
-    if len(paths) != len(figures) or len(kinds) != 1:
+    paths = [Path(name).expanduser() for name in filenames]
+    copies = [snapshot(figure) for figure in figures]
+    kinds = {path.suffix[1:].lower() for path in paths}
+    if len(paths) != len(copies) or len(kinds) != 1:
         raise ValueError(
-            f"Give one file name for each figure, all in one format: got {len(figures)} figures, "
+            f"Give one file name for each figure, all in one format: got {len(copies)} figures, "
             f"and {len(paths)} names in {len(kinds)} formats."
         )
-    pictures = render_frames([snapshot(figure) for figure in figures], kinds.pop(), dark=dark)
+    pictures = render_frames(copies, kinds.pop(), dark=dark)
     for path, picture in zip(paths, pictures, strict=True):
         write_whole(path, picture)
 
@@ -90,23 +89,39 @@ def render(
     transparent: bool = True,
 ) -> bytes:
     """Return what `write_figure` would write, for `kind` "svg", "pdf" or "png"."""
-    figure = snapshot(figure)
-    with mpl.rc_context(_SETTINGS):
-        if frame:
-            page.steady(figure)
-        page.settle([figure])
-        box = page.roomy(figure) if frame else page.tight(figure)
-        return _save(figure, kind, box, dark, transparent=transparent)
+    copies = [snapshot(figure)]
+    return render_frames(copies, kind, dark=dark, roomy=frame, transparent=transparent)[0]
 
 
 def render_frames(
-    figures: Sequence[Figure], kind: str, *, dark: bool = False, dpi: float | None = None
+    figures: Sequence[Figure],
+    kind: str,
+    *,
+    dark: bool = False,
+    dpi: float | None = None,
+    roomy: bool = False,
+    transparent: bool = True,
 ) -> list[bytes]:
     """Render figures on a common page. This alters them, so pass snapshots of any you keep."""
+    if kind not in _METADATA:
+        raise ValueError(f"Cannot write the format {kind!r}. Choose .svg, .pdf or .png.")
+    pictures = []
     with mpl.rc_context(_SETTINGS):
-        page.settle(figures)
-        box = Bbox.union([page.tight(figure) for figure in figures])
-        return [_save(figure, kind, box, dark, dpi) for figure in figures]
+        box = page.common(figures, roomy)
+        for figure in figures:
+            if dark:
+                darken(figure)
+            buffer = io.BytesIO()
+            figure.savefig(
+                buffer,
+                format=kind,
+                dpi=dpi or _DPI[kind],
+                bbox_inches=box,
+                transparent=transparent,
+                metadata=_METADATA[kind],
+            )
+            pictures.append(buffer.getvalue())
+    return list(map(svg.compact, pictures)) if kind == "svg" else pictures
 
 
 def snapshot(figure: Figure) -> Figure:
@@ -128,13 +143,6 @@ def snapshot(figure: Figure) -> Figure:
     return twin
 
 
-def _format(path: Path) -> str:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in _METADATA:
-        raise ValueError(f"Cannot tell the format of '{path}'. End it in .svg, .pdf or .png.")
-    return kind
-
-
 def _current_figure() -> Figure:
     import matplotlib.pyplot as plt
 
@@ -144,25 +152,3 @@ def _current_figure() -> Figure:
             "write_figure in the cell that draws it, before plt.show(), or pass figure=fig."
         )
     return plt.gcf()
-
-
-def _save(
-    figure: Figure,
-    kind: str,
-    box: Bbox,
-    dark: bool,
-    dpi: float | None = None,
-    transparent: bool = True,
-) -> bytes:
-    if dark:
-        darken(figure)
-    buffer = io.BytesIO()
-    figure.savefig(
-        buffer,
-        format=kind,
-        dpi=dpi or _DPI[kind],
-        bbox_inches=box,
-        transparent=transparent,
-        metadata=_METADATA[kind],
-    )
-    return svg.compact(buffer.getvalue()) if kind == "svg" else buffer.getvalue()

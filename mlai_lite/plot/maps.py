@@ -48,8 +48,8 @@ def contour(
 ) -> ContourSet:
     """Map the mean or sd of f over two inputs, with any others at `at` or at their medians.
 
-    In place of its mean, a classifier shows its probability, with a line at one half. Fix `levels`
-    to compare pictures, or under a slider. The grid has `points` to a side.
+    In place of its mean, a classifier shows its probability, with a line at one half. `levels` is a
+    count, or a list to compare pictures or under a slider. The grid has `points` to a side.
     """
     require(model, Model, "mlai.GP(X, y, kernel)")
     ax, pair = current(ax), [inputs.position(model, column) for column in columns]
@@ -71,8 +71,8 @@ def contour(
             raise ValueError(f"{type(model).__name__} has no variance. Use show='mean'.")
         values = mean if show == "mean" or variance is None else np.sqrt(variance)
     values = values.reshape(points, points)
-    if levels is None:
-        levels = MaxNLocator(12).tick_values(values.min(), values.max())
+    if levels is None or isinstance(levels, int):  # a count, as for matplotlib's own contours
+        levels = MaxNLocator(levels or 12).tick_values(values.min(), values.max())
     steps = numbers(levels, "levels")
     filled = ax.contourf(across, up, values, steps, cmap=_RAMPS[kind], extend="both")
     if kind == "probability" and values.min() < 0.5 < values.max():

@@ -3,6 +3,7 @@
 These run in every frame of a slider, so each adds as few artists as it can.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
+from mlai_lite._support.inputs import Array
 from mlai_lite.plot.axes import Limits, current, label_axes, numbers, vectors
 from mlai_lite.plot.look import BLUE, COLORS, GOLD, INK, PAPER, SIGNED
 from mlai_lite.plot.scales import colour_bar, scale_on_right
@@ -53,25 +55,15 @@ def data(
     current(ax).plot(x, y, color=color, **dots | options)
 
 
-def rug(x: ArrayLike, ax: Axes, **look: Any) -> None:
+def rug(x: Array, ax: Axes, **look: Any) -> None:
     """Mark places along the foot of the axes."""
-    (x,) = vectors(x=x)
     foot = ax.get_xaxis_transform()
     ax.plot(x, np.full_like(x, 0.025), ls="none", transform=foot, rasterized=len(x) > 5000, **look)
 
 
-def shade(
-    ax: Axes,
-    x: ArrayLike,
-    lower: ArrayLike,
-    upper: ArrayLike,
-    color: ColorType,
-    alpha: float = 0.22,
-) -> None:
-    """Fill between two curves."""
-    x, lower, upper = vectors(x=x, lower=lower, upper=upper)
-    order = np.argsort(x, kind="stable")
-    ax.fill_between(x[order], lower[order], upper[order], color=color, alpha=alpha, linewidth=0)
+def shade(x: Array, edges: Array, ax: Axes, color: ColorType, alpha: float = 0.22) -> None:
+    """Fill between two curves, which are the rows of `edges`."""
+    ax.fill_between(x, edges[0], edges[1], color=color, alpha=alpha, linewidth=0)
 
 
 def gpplot(
@@ -85,12 +77,11 @@ def gpplot(
     **options: Any,
 ) -> None:
     """Draw a mean inside a shaded band. Other keywords, such as `label`, go to the line."""
-    ax = current(ax)
-    x, mean = vectors(x=x, mean=mean)
-    color = options.pop("c", color)
-    shade(ax, x, lower, upper, color)
-    order = np.argsort(x, kind="stable")
-    ax.plot(x[order], mean[order], color=color, **options)
+    ax, color = current(ax), options.pop("c", color)
+    curves = np.array(vectors(x=x, mean=mean, lower=lower, upper=upper))
+    curves = curves[:, np.argsort(curves[0], kind="stable")]
+    shade(curves[0], curves[2:], ax, color)
+    ax.plot(curves[0], curves[1], color=color, **options)
 
 
 def samples(
@@ -171,9 +162,14 @@ def _tick_with_inputs(ax: Axes, x: ArrayLike, shape: tuple[int, ...]) -> None:
     else:
         step = -(-len(x) // 5)
         places, values = rows[::step], x[::step]
-    labels = [f"{value:g}".replace("-", "−") for value in values]
-    ax.set_xticks(places, labels)
-    ax.set_yticks(places, labels)
+    label = partial(_tick, dict(zip(places, values, strict=True)))
+    for axis in (ax.xaxis, ax.yaxis):  # set_ticks would make every tick now, which is slow
+        axis.set_major_locator(FixedLocator(places.tolist()))
+        axis.set_major_formatter(label)
+
+
+def _tick(values: dict[float, float], place: float, _: int) -> str:
+    return f"{values[place]:g}".replace("-", "−") if place in values else ""
 
 
 def weights(
@@ -212,13 +208,9 @@ def weights(
 
 def _twin(ax: Axes) -> Axes:
     """Return the axes for the weights, made once only, so that all bars share one scale."""
-    for other in ax.figure.axes:
-        same_panel = other.get_subplotspec() == ax.get_subplotspec()
-        if (
-            other.get_label() == "_weights"
-            and same_panel
-            and other.get_shared_x_axes().joined(ax, other)
-        ):
+    siblings: list[Axes] = ax.get_shared_x_axes().get_siblings(ax)
+    for other in siblings:
+        if other.get_label() == "_weights" and other.get_subplotspec() == ax.get_subplotspec():
             return other
     was_current = ax.figure.gca()
     twin = ax.twinx()

@@ -12,6 +12,19 @@ PAD = 0.06  # inches
 SIDE, BELOW, ABOVE = 6.5, 4.5, 3.2
 
 
+def common(figures: Sequence[Figure], roomy: bool) -> Bbox:
+    """Lay the figures out for the last time, and return a box, in inches, that holds any of them.
+
+    A `roomy` box depends only on where the axes are, unless something will not fit in it.
+    """
+    first, boxes = figures[0], []
+    for figure in figures:
+        if figure.get_layout_engine() is not None:
+            _settle(figure, first, roomy)
+        boxes += [_drawn(figure), _room(figure)] if roomy else [_drawn(figure)]
+    return Bbox.union(boxes)
+
+
 def _panels(figure: Figure) -> list[Axes]:
     """Return the axes, less any that lie over an earlier one, as twins do."""
     panels: dict[object, Axes] = {}
@@ -20,34 +33,22 @@ def _panels(figure: Figure) -> list[Axes]:
     return list(panels.values())
 
 
-def steady(figure: Figure) -> None:
+def _settle(figure: Figure, first: Figure, roomy: bool) -> None:
     """Stop automatic layout from moving a frame's axes to suit what this frame happens to show."""
-    if figure.get_layout_engine() is None:
-        return
     panels = _panels(figure)
-    if len(panels) == 1 and (cell := panels[0].get_subplotspec()):
-        figure.set_layout_engine(None)
+    if roomy and len(panels) == 1 and (cell := panels[0].get_subplotspec()):
         figure.subplotpars.update(left=0.12, right=0.88, bottom=0.16, top=0.89)
         for ax in figure.axes:
             ax.set_subplotspec(cell)
+    elif figure is not first and len(panels) == len(_panels(first)):
+        for panel, leader in zip(panels, _panels(first), strict=True):
+            panel.set_position(leader.get_position(original=True))
+    else:
+        figure.draw_without_rendering()
+    figure.set_layout_engine(None)
 
 
-def settle(figures: Sequence[Figure]) -> None:
-    """Lay the figures out for the last time. Those with the same panels follow the first."""
-    first = figures[0]
-    for figure in figures:
-        if figure.get_layout_engine() is None:
-            continue
-        if figure is not first and len(_panels(figure)) == len(_panels(first)):
-            for panel, leader in zip(_panels(figure), _panels(first), strict=True):
-                panel.set_position(leader.get_position(original=True))
-        else:
-            figure.draw_without_rendering()
-        figure.set_layout_engine(None)
-
-
-def tight(figure: Figure) -> Bbox:
-    """Return the box, in inches, that holds everything drawn."""
+def _drawn(figure: Figure) -> Bbox:
     for parent in [figure, *figure.axes]:
         for artist in parent.get_children():
             # A legend that is kept out of the layout must still be on the page.
@@ -55,14 +56,11 @@ def tight(figure: Figure) -> Bbox:
     return figure.get_tightbbox().padded(PAD)
 
 
-def roomy(figure: Figure) -> Bbox:
-    """Return a box that depends only on where the axes are, unless something will not fit in it."""
-    panels, drawn = _panels(figure), tight(figure)
-    if not panels:
-        return Bbox.union([figure.bbox_inches, drawn])
+def _room(figure: Figure) -> Bbox:
+    if not (panels := _panels(figure)):
+        return figure.bbox_inches
     em = float(panels[0].xaxis.get_major_ticks(1)[0].label1.get_fontsize()) / 72
     box = Bbox.union([ax.bbox for ax in panels]).transformed(figure.dpi_scale_trans.inverted())
-    room = Bbox.from_extents(
+    return Bbox.from_extents(
         box.x0 - SIDE * em, box.y0 - BELOW * em, box.x1 + SIDE * em, box.y1 + ABOVE * em
     )
-    return Bbox.union([room, drawn])

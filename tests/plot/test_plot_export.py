@@ -105,6 +105,18 @@ def test_frames_written_together_line_up_whatever_they_add(tmp_path, layout):
     assert has_clear_border(paths[1])
 
 
+def test_one_figure_that_changes_between_frames_gives_different_frames(tmp_path):
+    def stages():
+        figure, ax = picture()
+        yield figure
+        ax.set_xlim(0, 6)
+        yield figure
+
+    paths = [tmp_path / "a.png", tmp_path / "b.png"]
+    plot.write_frames(paths, stages())
+    assert red_square(paths[0]) != red_square(paths[1])
+
+
 def test_the_figure_and_pyplot_are_left_as_they_were(tmp_path):
     def shown():
         buffer = io.BytesIO()
@@ -212,6 +224,8 @@ def test_mistakes_are_explained(tmp_path):
     figure, ax = picture()
     with pytest.raises(ValueError, match=r"\.svg, \.pdf or \.png"):
         plot.write_figure(tmp_path / "a.jpg", figure)
+    with pytest.raises(ValueError, match=r"'jpg'.*\.svg, \.pdf or \.png"):
+        plot.render(figure, "jpg")
     with pytest.raises(ValueError, match="no open figure"):
         plot.write_figure(tmp_path / "a.svg")
     with pytest.raises(TypeError, match=r"ax\.figure"):

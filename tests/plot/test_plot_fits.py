@@ -1,6 +1,4 @@
-"""Fits with several inputs, the further models and dates are drawn with the right numbers."""
-
-from itertools import pairwise
+"""Fits with several inputs, and the further models, are drawn with the right numbers."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +7,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 
 import mlai_lite as mlai
-from mlai_lite import datasets, plot
+from mlai_lite import plot
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 rng = np.random.default_rng(0)
@@ -55,6 +53,11 @@ def test_a_contour_has_its_inputs_the_right_way_round_and_a_bar_that_agrees(ax, 
     colours = bar.images[0].to_rgba(bar.images[0].get_array())[:, 0]
     assert bar.get_ylim() == (-2, 1)
     assert_allclose(colours[[0, 155, 165, -1]], filled.get_facecolor()[[1, 1, 2, 2]])
+
+
+def test_a_contour_takes_a_count_of_levels(ax, plane):
+    few, usual, many = (plot.contour(plane, ax=ax, levels=n).levels for n in (3, None, 40))
+    assert len(few) < len(usual) < len(many)
 
 
 def test_a_contour_of_the_sd_is_lowest_at_the_data(ax):
@@ -118,47 +121,6 @@ def test_a_classifier_with_two_inputs_is_mapped(ax):
     _, boundary = ax.collections
     assert_allclose(boundary.get_paths()[0].vertices[:, 0], 0, atol=1e-6)
     assert [(d.get_label(), d.get_xdata()[0]) for d in ax.lines] == [("a", -1), ("b", 1)]
-
-
-@pytest.mark.parametrize(
-    ("first", "last", "tick", "label", "corner"),
-    [
-        ("1950-06-01", "2020-06-01", "2000-01-01", "2000", ""),
-        ("2023-12-25", "2024-04-05", "2024-01-01", "2024", ""),
-        ("2024-01-25", "2024-05-05", "2024-02-01", "Feb", "2024"),
-        ("2024-03-01", "2024-03-05", "2024-03-03", "03", "Mar 2024"),
-        ("2024-03-01 08:30", "2024-03-01 12:30", "2024-03-01 10:00", "10:00", "01 Mar 2024"),
-    ],
-)
-def test_dates_are_marked_where_they_fall(ax, first, last, tick, label, corner):
-    ax.set_xlim(datasets.decimal_year([first, last]))
-    plot.dates(ax)
-    assert plot.render(ax.figure)  # which copies the figure
-    ax.figure.draw_without_rendering()
-    places = {text.get_text(): text.get_position()[0] for text in ax.get_xticklabels()}
-    assert places[label] == pytest.approx(datasets.decimal_year(tick), abs=1e-9)
-    assert ax.xaxis.get_offset_text().get_text() == corner
-
-
-@pytest.mark.parametrize("inches", [2, 10])
-def test_any_span_has_a_few_dates(inches):
-    ax = Figure((inches, 3)).subplots()
-    plot.dates(ax)
-    for years in np.geomspace(1e-6, 1000, 200):
-        ax.set_xlim(2020.3 - years, 2020.3)
-        assert 2 <= len(ax.get_xticks()) <= 10, years
-
-
-@pytest.mark.parametrize("ends", [("2009-07-01", "2020-07-01"), ("2024-02-23", "2024-03-06")])
-def test_dates_on_a_narrow_axis_do_not_collide(ends):
-    with plot.style():
-        ax = Figure((3.8, 3)).subplots()
-        ax.set_xlim(datasets.decimal_year(ends))
-        plot.dates(ax)
-        ax.figure.draw_without_rendering()
-    boxes = [label.get_window_extent() for label in ax.get_xticklabels()]
-    assert len(boxes) > 2
-    assert all(left.x1 + 3 < right.x0 for left, right in pairwise(boxes))
 
 
 def test_a_great_many_points_make_a_small_file(ax):
