@@ -5,7 +5,9 @@ A generated notebook carries a fingerprint of its cells in its metadata, which J
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +40,8 @@ def cell_id(source: str, occurrence: int = 1) -> str:
 
 def cell_ids(cells: Iterable[NotebookNode]) -> list[str]:
     """The id of each cell. Cells with the same text are told apart by counting."""
-    sources = [cell.source for cell in cells]
-    return [cell_id(text, sources[: n + 1].count(text)) for n, text in enumerate(sources)]
+    occurrences = defaultdict[str, Iterator[int]](lambda: count(1))
+    return [cell_id(cell.source, next(occurrences[cell.source])) for cell in cells]
 
 
 def written(cells: Iterable[NotebookNode]) -> list[list[Any]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from copy import deepcopy
+from unittest.mock import Mock
 from uuid import uuid4
 
 import nbformat
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from mlai_lite.course import copies
+from mlai_lite.course import copies, pairing
 from mlai_lite.course.merge import MARK, merge
 from mlai_lite.exercises.feedback import Status
 from mlai_lite.exercises.page import marks
@@ -148,6 +149,25 @@ def test_cells_with_the_same_text_are_told_apart():
     theirs.cells[1].source = "md Because"
     merged, _ = update(theirs, built(["md How?", "md Write here", "md Why?", "md Write here"]))
     assert shown(merged) == ["md How?", "md Write here", "md Why?", "md Because"]
+
+
+def test_a_cell_that_we_began_with_a_blank_line_is_still_known_as_ours():
+    theirs = built([f"\n{SETUP}", QUESTION, f"\n{BLANK}"])
+    theirs.cells[2].source = ANSWER
+    merged, changes = update(theirs, built([f"\n{SETUP}0", QUESTION, f"\n{BLANK}"]))
+    assert shown(merged) == [f"\n{SETUP}0", QUESTION, ANSWER]
+    assert str(changes) == "cells: 1 corrected."
+
+
+def test_cells_corrected_where_they_stood_are_not_compared_each_with_each(monkeypatch):
+    def lab(remark):
+        exercises = ((f"{QUESTION} {n}{remark}", BLANK.replace("1.1", f"1.{n}")) for n in range(50))
+        return built([text for exercise in exercises for text in exercise])
+
+    likeness = Mock(wraps=pairing._likeness)
+    monkeypatch.setattr(pairing, "_likeness", likeness)
+    assert str(update(lab(""), lab(" again"))[1]) == "cells: 50 corrected."
+    assert likeness.call_count == 50
 
 
 # Few words, so that cells often look alike, or are the same.
