@@ -6,15 +6,15 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
 from mlai_lite._support import materials
-from mlai_lite.course import fingerprints
-from mlai_lite.course.errors import CourseError
-from mlai_lite.course.sources import has_tag
+from mlai_lite.course import files, fingerprints, sources
+from mlai_lite.course.errors import CourseError, reported
 from mlai_lite.exercises import records
 from mlai_lite.exercises.answers import blank, checked_ids, edited, up_to_check
 from mlai_lite.exercises.page import ID
@@ -30,7 +30,7 @@ def extract(cells: Sequence[NotebookNode]) -> dict[str, Record]:
     One with no check cell is marked as the installed course's exercise of that id is.
     """
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    code = [cell for cell in cells if cell.cell_type == "code" and not has_tag(cell, "verify")]
+    code = sources.code(cells)
     parsed = [_parse(cell) for cell in code]
     found: dict[str, Record] = {}
     helpers: list[ast.stmt] = []
@@ -66,10 +66,8 @@ def _record(
 ) -> Record:
     statements = _parse(check)
     words, marking = _words(statements, check)
-    try:
+    with reported(f"{cell.metadata.origin}: "):
         is_exercise = blank(cell.source) != cell.source and up_to_check(cell.source, id)[1]
-    except (ValueError, SyntaxError) as error:
-        raise CourseError(f"{cell.metadata.origin}: {error}") from error
     if not is_exercise:
         raise CourseError(
             f"{cell.metadata.origin}: put the worked answer to {id} between # BEGIN ANSWER and "
@@ -83,19 +81,27 @@ def _record(
         own, handed_in = up_to_check(variant, id)
         used.update(needed([*before, *own], read(*handed_in) | wanted))
     setup = _text([statement for statement in before if statement in used])
-    marked_by = " ".join([setup, cell.source, _text(shared), marking])
     heading = re.search(rf"(?m)^#+ Exercise {re.escape(id)}: *(.)(.*)", prose)
     return Record(
         id=id,
         title=words.get("title") or (heading[1].upper() + heading[2] if heading else ""),
         why=words.get("why", ""),
         hints=tuple(words.get("hints", ())),
-        version=fingerprints.digest(" ".join(marked_by.split()).encode()),
+        version=_version(" ".join([setup, cell.source, _text(shared), marking]), cell),
         keep=(),
         setup=setup,
         cell=cell.source,
         check=_text([*shared, *statements]),
     )
+
+
+def _version(marked_by: str, cell: NotebookNode) -> str:
+    """A digest of the code that marks an exercise, and of any data file that it names."""
+    source = Path(cell.metadata.origin.rpartition(":")[0])
+    version = fingerprints.digest(" ".join(marked_by.split()).encode())
+    for data in files.named_in(marked_by, source.parent.parent).values():
+        version = fingerprints.digest(version.encode() + data)
+    return version
 
 
 def _words(statements: list[ast.stmt], check: NotebookNode) -> tuple[dict[str, Any], str]:

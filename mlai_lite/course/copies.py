@@ -7,32 +7,24 @@ import nbformat
 from nbformat import NotebookNode
 
 from mlai_lite.course import fingerprints
-from mlai_lite.course.errors import CourseError
-from mlai_lite.course.sources import has_tag
+from mlai_lite.course.errors import reported
+from mlai_lite.course.sources import PASSED_TAGS, code, has_tag
 from mlai_lite.exercises.answers import blank, solved
-
-# The type of cell that each of our tags belongs on. Tags for nbval and Jupyter pass through.
-_OUR_TAGS = {"answer": "markdown", "verify": "code"}
-_PASSED_TAGS = ("nbval-ignore-output", "raises-exception")
 
 
 def student_cells(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
     """The cells that a student sees, with every answer blanked."""
     shown = _shown(cells)
-    for cell in shown:
-        if cell.cell_type == "code":
-            try:
-                cell.source = blank(cell.source)
-            except (ValueError, SyntaxError) as error:
-                raise CourseError(f"{cell.metadata.origin}: {error}") from error
+    for cell in code(shown):
+        with reported(f"{cell.metadata.origin}: "):
+            cell.source = blank(cell.source)
     return shown
 
 
 def solutions_cells(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
     """The same cells with their answers, numbered as though no hidden cell had run between."""
     shown = _shown(cells)
-    code = [cell for cell in shown if cell.cell_type == "code"]
-    for count, cell in enumerate(code, start=1):
+    for count, cell in enumerate(code(shown), start=1):
         cell.source = solved(cell.source)
         for numbered in (cell, *cell.outputs):
             if "execution_count" in numbered:
@@ -46,7 +38,7 @@ def to_bytes(cells: Sequence[NotebookNode], **recorded: object) -> bytes:
     ids = fingerprints.cell_ids(cells)
     for cell, id in zip(cells, ids, strict=True):
         cell.id = id
-        tags = [tag for tag in _PASSED_TAGS if has_tag(cell, tag)]
+        tags = [tag for tag in PASSED_TAGS if has_tag(cell, tag)]
         passed = {"tags": tags, "slideshow": cell.metadata.get("slideshow")}
         cell.metadata = {key: value for key, value in passed.items() if value}
     metadata = {
@@ -65,8 +57,6 @@ def to_bytes(cells: Sequence[NotebookNode], **recorded: object) -> bytes:
 
 def _shown(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
     """Copies of the cells, without those tagged verify, and with model answers folded."""
-    for cell in cells:
-        _check_tags(cell)
     shown = [deepcopy(cell) for cell in cells if not has_tag(cell, "verify")]
     for cell in shown:
         if has_tag(cell, "answer"):
@@ -74,13 +64,3 @@ def _shown(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
             summary = cell.metadata.get("summary", "Show the answer")
             cell.source = f"<details>\n<summary>{summary}</summary>\n\n{cell.source}\n\n</details>"
     return shown
-
-
-def _check_tags(cell: NotebookNode) -> None:
-    """A misspelt tag would put an answer in plain view, so it is refused."""
-    for tag in cell.metadata.get("tags", ()):
-        if tag not in _PASSED_TAGS and _OUR_TAGS.get(tag) != cell.cell_type:
-            raise CourseError(
-                f"{cell.metadata.origin}: a {cell.cell_type} cell cannot have the tag {tag!r}. "
-                f"Markdown takes 'answer'; code takes one of {['check', 'verify', *_PASSED_TAGS]}."
-            )

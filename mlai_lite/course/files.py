@@ -14,3 +14,10 @@ def beside(notebooks: Path) -> list[Path]:
         if path.suffix != ".ipynb"
         and not any(part.startswith(".") or part in _NOT_DATA for part in path.parts)
     )
+
+
+def named_in(text: str, notebooks: Path) -> dict[Path, bytes]:
+    """The content of each of those files that some text names."""
+    return {
+        path: (notebooks / path).read_bytes() for path in beside(notebooks) if path.name in text
+    }

@@ -10,7 +10,7 @@ from pathlib import Path
 from mlai_lite._support import materials
 from mlai_lite._support.atomic import write_whole
 from mlai_lite.course import folder as course_folder
-from mlai_lite.course.errors import CourseError
+from mlai_lite.course.errors import CourseError, reported
 from mlai_lite.course.files import beside
 from mlai_lite.exercises import records
 
@@ -80,7 +80,10 @@ class Handout:
             paths += [*sorted(solved.glob(LABS)), *(solved / path for path in beside(solved))]
         files = {path.relative_to(notebooks).as_posix(): path.read_bytes() for path in paths}
         if not (solutions or self.has_solutions()):
-            files |= {name: records.sealed(files[name]) for name in files if is_checks(name)}
+            with reported():
+                files |= {
+                    name: records.sealed(notebooks / name) for name in filter(is_checks, files)
+                }
         return files
 
     def has_solutions(self) -> bool:

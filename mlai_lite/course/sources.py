@@ -1,7 +1,7 @@
 """Find and read the notebooks' sources, which are Jupytext percent scripts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import jupytext
@@ -13,6 +13,8 @@ from mlai_lite.exercises.answers import checked_ids
 
 _CELL_MARKER = re.compile(r"\s*# ?%%(\s|$)")
 _OPTIONS = ("tags", "summary", "figure", "sweep", "alt", "slideshow")
+PASSED_TAGS = ("nbval-ignore-output", "raises-exception")  # to the notebooks, for nbval and Jupyter
+_TAGS = {"markdown": ("answer",), "code": ("check", "verify")}
 
 
 def find(names: Sequence[str] = (), notebooks: Path | None = None) -> list[Path]:
@@ -49,8 +51,8 @@ def read(source: Path) -> list[NotebookNode]:
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         text = "\n".join(lines[start:end]).strip() + "\n"
         cell = _parse_cell(text, origin=f"{source}:{start + 1}")
-        if has_tag(cell, "check") and cell.cell_type == "code":
-            _attach(cell, cells)
+        if has_tag(cell, "check"):
+            _attach(cell, code(cells))
         elif cell.source.strip():
             cells.append(cell)
     return cells
@@ -61,18 +63,22 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
     return tag in cell.metadata.get("tags", ())
 
 
+def code(cells: Iterable[NotebookNode]) -> list[NotebookNode]:
+    """The code cells that students see."""
+    return [cell for cell in cells if cell.cell_type == "code" and not has_tag(cell, "verify")]
+
+
 def _attach(check: NotebookNode, above: list[NotebookNode]) -> None:
-    code = [cell for cell in above if cell.cell_type == "code" and not has_tag(cell, "verify")]
-    if not code or len(code[-1].metadata.get("checks", ())) >= len(checked_ids(code[-1].source)):
+    if not above or len(above[-1].metadata.get("checks", ())) >= len(checked_ids(above[-1].source)):
         raise CourseError(
             f"{check.metadata.origin}: put each check cell after the cell of its exercise, "
             'which calls check("9.1", answer).'
         )
-    code[-1].metadata.setdefault("checks", []).append(check)
+    above[-1].metadata.setdefault("checks", []).append(check)
 
 
 def _parse_cell(text: str, origin: str) -> NotebookNode:
-    """Jupytext ignores options that it cannot read, which could put an answer in plain view."""
+    """A misspelt option or tag, which Jupytext would ignore, could put an answer in plain view."""
     advice = CourseError(
         f'{origin}: write a cell\'s options like tags=["verify"] or figure="gp/name". '
         f"They are {', '.join(_OPTIONS)}."
@@ -84,5 +90,11 @@ def _parse_cell(text: str, origin: str) -> NotebookNode:
     cell.metadata.pop("lines_to_next_cell", None)
     if not cell.metadata.keys() <= set(_OPTIONS):
         raise advice
+    for tag in cell.metadata.get("tags", ()):
+        if tag not in (*_TAGS.get(cell.cell_type, ()), *PASSED_TAGS):
+            raise CourseError(
+                f"{origin}: a {cell.cell_type} cell cannot have the tag {tag!r}. "
+                f"Markdown takes 'answer'; code takes one of {[*_TAGS['code'], *PASSED_TAGS]}."
+            )
     cell.metadata.origin = origin
     return cell

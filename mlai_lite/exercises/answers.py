@@ -14,7 +14,8 @@ def blank(cell_source: str) -> str:
     """Return a code cell as the student first sees it.
 
     Each answer block becomes a prompt, then `name = ...` for each name that it assigns and the
-    rest of the cell uses, then `return ...` if it returns.
+    rest of the cell uses, then `return ...` if it returns. An indented block with neither
+    becomes `...`, since it may be the whole body of a loop.
     """
     lines = cell_source.split("\n")
     blocks = _blocks(lines)
@@ -23,7 +24,7 @@ def blank(cell_source: str) -> str:
     tree = ast.parse(cell_source)
     for block in reversed(blocks):
         indent = lines[block.start - 1].removesuffix(lines[block.start - 1].lstrip())
-        stub = [PROMPT, *_placeholders(tree, block, blocks)]
+        stub = [PROMPT, *(_placeholders(tree, block, blocks) or ["..."] * bool(indent))]
         lines[block.start - 1 : block.stop - 1] = [indent + line for line in stub]
     return "\n".join(lines)
 
@@ -83,14 +84,4 @@ def _placeholders(tree: ast.Module, block: range, blocks: list[range]) -> list[s
     statements = [f"{name} = ..." for name in assigned if name in used]
     if any(isinstance(node, ast.Return) for node in inside):
         statements.append("return ...")
-    return statements or (["..."] if _is_whole_body(tree, block) else [])
-
-
-def _is_whole_body(tree: ast.Module, block: range) -> bool:
-    """Say whether removing the block would leave a loop, branch or function with no body."""
-    return any(
-        isinstance(body, list) and body and all(statement.lineno in block for statement in body)
-        for node in ast.walk(tree)
-        if isinstance(node, ast.stmt) and node.lineno not in block
-        for body in (getattr(node, "body", None), getattr(node, "orelse", None))
-    )
+    return statements

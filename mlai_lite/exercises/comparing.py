@@ -51,9 +51,9 @@ class Tolerance:
         if a.shape != b.shape:
             found = "is a single number" if a.ndim == 0 else f"has shape {np.shape(given)}"
             if b.ndim == 1 and a.shape == 2 * b.shape:
-                return (
-                    f"{found}, but should be {wanted}. Either a flat (n,) array met an (n, 1) "
-                    "column and was broadcast to (n, n), or you need just the diagonal"
+                wanted += (
+                    ". Either a flat (n,) array met an (n, 1) column and was broadcast to (n, n), "
+                    "or you need just the diagonal"
                 )
             return f"{found}, but should be {wanted}"
         if not np.isfinite(a).all():

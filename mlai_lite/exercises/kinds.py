@@ -34,7 +34,6 @@ class Exercise(ABC):
     written as edits of it: `worked.load` turns them all into code.
     """
 
-    id: str = ""
     title: str = ""
     why: str = ""
     hints: Sequence[str] = ()

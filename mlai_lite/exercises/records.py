@@ -7,8 +7,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from mlai_lite._support import materials
+from mlai_lite.exercises import page, standing
 
 FOLDER = "checks"
+FILES = "[0-9]*.json"
 _CODE = ("setup", "cell", "check")
 
 
@@ -37,35 +39,31 @@ def to_bytes(records: Mapping[str, Record]) -> bytes:
     return f"{json.dumps(entries, indent=1, ensure_ascii=False)}\n".encode()
 
 
-def from_bytes(content: bytes) -> dict[str, Record]:
-    """Return the exercises in a lab's file, by id."""
-    entries = json.loads(content)
-    for entry in entries.values():
-        entry |= {part: tuple(entry[part]) for part in ("hints", "keep")}
-        if entry["sealed"]:
-            entry |= {part: base64.b64decode(entry[part]).decode() for part in _CODE}
-    return {id: Record(**entry) for id, entry in entries.items()}
-
-
-def sealed(content: bytes) -> bytes:
-    """Return a lab's file so that neither a glance nor `hint` shows a worked answer."""
-    return to_bytes({id: replace(old, sealed=True) for id, old in from_bytes(content).items()})
-
-
 def read(path: Path) -> dict[str, Record]:
-    """Return the exercises in a lab's file, or raise a ValueError that says what to do."""
+    """Return the exercises in a lab's file, by id, or raise a ValueError that says what to do."""
     try:
-        return from_bytes(path.read_bytes())
+        entries = json.loads(path.read_bytes())
+        for entry in entries.values():
+            entry |= {part: tuple(entry[part]) for part in ("hints", "keep")}
+            if entry["sealed"]:
+                entry |= {part: base64.b64decode(entry[part]).decode() for part in _CODE}
+        return {id: Record(**entry) for id, entry in entries.items()}
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise ValueError(
-            f"{path} is damaged. Delete it, and `mlai-lite lab` will give you another."
+            f"{path} is damaged. Delete it, and get another with `mlai-lite lab` or, in a course's "
+            "own folder, `mlai-lite build`."
         ) from error
+
+
+def sealed(path: Path) -> bytes:
+    """Return a lab's file so that neither a glance nor `hint` shows a worked answer."""
+    return to_bytes({id: replace(record, sealed=True) for id, record in read(path).items()})
 
 
 def in_folder(notebooks: Path) -> dict[str, Record]:
     """Return the exercises of all the labs in a folder, by id."""
     found: dict[str, Record] = {}
-    for path in sorted((notebooks / FOLDER).glob("[0-9]*.json")):
+    for path in sorted((notebooks / FOLDER).glob(FILES)):
         records = read(path)
         if shared := found.keys() & records.keys():
             raise ValueError(
@@ -78,38 +76,37 @@ def in_folder(notebooks: Path) -> dict[str, Record]:
 
 def of_lab(lab: object) -> list[Record]:
     """Return a lab's exercises from beside the notebook, a folder up, or the installed course."""
-    return _search(lab)[0]
+    return list(_search(lab)[0].values())
 
 
-def _search(lab: object) -> tuple[list[Record], bool]:
+def find(id: str) -> Record:
+    """Return an exercise such as "3.5b", but never the installed course's in place of another."""
+    if not (isinstance(id, str) and "." in id):
+        raise ValueError(f'Name the exercise first, in quotes like "1.3", not as {id!r:.40}.')
+    known, is_nearby = _search(_lab_of(id))
+    if id not in known:
+        raise ValueError(f"There is no exercise {id!r}. Lab {_lab_of(id)} has {', '.join(known)}.")
+    built_with = None if is_nearby else page.versions(Path(standing.own_notebook())).get(id)
+    if built_with not in (None, known[id].version):
+        raise ValueError(
+            f"This notebook's exercise {id} is not the installed course's. Put the folder "
+            f"called {FOLDER}, from the same course as the notebook, beside it."
+        )
+    return known[id]
+
+
+def _search(lab: object) -> tuple[dict[str, Record], bool]:
     labs, nearby = set(), (Path.cwd(), Path.cwd().parent)
     for folder in (*nearby, materials.NOTEBOOKS):
         records = in_folder(folder)
-        if found := [record for id, record in records.items() if lab_of(id) == str(lab)]:
-            return found, folder not in nearby
-        labs |= set(map(lab_of, records))
+        if found := {id: record for id, record in records.items() if _lab_of(id) == str(lab)}:
+            return found, folder in nearby
+        labs |= set(map(_lab_of, records))
     raise ValueError(
         f"There is no lab {lab!r}. The labs are {', '.join(sorted(labs))}. If this one came with a "
         f"folder called {FOLDER}, keep that beside the notebook."
     )
 
 
-def find(id: str) -> Record:
-    """Return the exercise with an id such as "1.3" or "3.5b"."""
-    return locate(id)[0]
-
-
-def locate(id: str) -> tuple[Record, bool]:
-    """The same, and whether it is the installed course's for want of checks nearby."""
-    if not (isinstance(id, str) and "." in id):
-        raise ValueError(f'Name the exercise first, in quotes like "1.3", not as {id!r:.40}.')
-    found, is_fallback = _search(lab_of(id))
-    known = {record.id: record for record in found}
-    if id not in known:
-        raise ValueError(f"There is no exercise {id!r}. Lab {lab_of(id)} has {', '.join(known)}.")
-    return known[id], is_fallback
-
-
-def lab_of(id: str) -> str:
-    """Return the part of an id that numbers its lab."""
+def _lab_of(id: str) -> str:
     return id.partition(".")[0]

@@ -1,9 +1,8 @@
 """The three functions that a student calls."""
 
 from collections import Counter
-from pathlib import Path
 
-from mlai_lite.exercises import page, records, standing, worked
+from mlai_lite.exercises import records, standing, worked
 from mlai_lite.exercises.answers import solved
 from mlai_lite.exercises.attempts import is_blank
 from mlai_lite.exercises.feedback import Card, Feedback, Status
@@ -19,7 +18,7 @@ def check(id: str, answer: object = None, *more: object) -> Feedback:
 
     The result is true only for a right answer. A wrong one never raises an exception.
     """
-    record = _find(id)
+    record = records.find(id)
     answer = (answer, *more) if more else answer
     verdict = UNATTEMPTED if is_blank(answer) else worked.load(record).mark(answer)
     status = verdict.status
@@ -39,7 +38,7 @@ def check(id: str, answer: object = None, *more: object) -> Feedback:
 
 def hint(id: str) -> None:
     """Show the next hint for an exercise and, after the last, its worked answer."""
-    record = _find(id)
+    record = records.find(id)
     hints, given = record.hints, _hints_given[id]
     _hints_given[id] += 1
     if given < len(hints):
@@ -67,16 +66,3 @@ def progress(lab: int) -> None:
         Card(f"{heading}. Well done!", "\n".join(lines), colour=Status.RIGHT.colour).show()
     else:
         Card(heading, "\n".join(lines)).show()
-
-
-def _find(id: str) -> records.Record:
-    """Return an exercise, but never the installed course's in place of another of that id."""
-    record, is_fallback = records.locate(id)
-    if is_fallback:
-        built_with = page.versions(Path(standing.own_notebook())).get(id, record.version)
-        if built_with != record.version:
-            raise ValueError(
-                f"This notebook's exercise {id} is not the installed course's. Put the folder "
-                f"called {records.FOLDER}, from the same course as the notebook, beside it."
-            )
-    return record

@@ -90,8 +90,7 @@ def test_sealed_checks_mark_but_give_nothing_away(own, tmp_path, monkeypatch, ca
     shutil.copytree(own / "notebooks", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     path = Path("checks/01_own.json")
-    plain = path.read_bytes()
-    path.write_bytes(records.sealed(plain))
+    path.write_bytes(records.sealed(path))
     assert check("1.1", 42) and not check("1.1", 441)
     hint("1.1"), hint("1.1"), hint("1.1")
     shown = capsys.readouterr().out
@@ -171,6 +170,22 @@ def test_the_version_follows_the_marking_and_not_the_hints(tmp_path):
     first = version("", "")
     assert version("Add it to", "Sum it with") == version("doubling", "twice") == first
     assert first not in (version("= 2 * n", "= n + n"), version("Value(h", "Value(rtol=0.1, h"))
+
+
+def test_the_version_follows_the_data_whoever_extracts_it(own, tmp_path):
+    built = records.in_folder(own / "notebooks")["1.1"].version
+    cells = sources.read(course_of(tmp_path, SMALL))
+    assert checks.extract(cells)["1.1"].version == built
+    (tmp_path / "notebooks/data/n.txt").write_text("22", encoding="utf-8")
+    assert checks.extract(cells)["1.1"].version != built
+
+
+@pytest.mark.parametrize("command", [["lab", "--copy-only", "--no-solutions"], ["build"]])
+def test_damaged_checks_are_named(own, command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(own, tmp_path / "course"))
+    Path("notebooks/checks/02_other.json").write_text("<<<<<<< HEAD", encoding="utf-8")
+    assert main(command) == 1
+    assert "02_other.json is damaged" in capsys.readouterr().err
 
 
 def test_an_exercise_with_no_check_cell_is_the_installed_courses(tmp_path, capsys):

@@ -4,7 +4,8 @@ import nbformat
 import pytest
 
 from mlai_lite._support import materials
-from mlai_lite.course import build, sources
+from mlai_lite.course import sources
+from mlai_lite.course.generated import Generated, orphans
 
 SOURCES = sources.find()
 each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
@@ -30,12 +31,12 @@ def test_nbval_has_collected_every_cell_of_every_notebook(request):
 
 
 def test_every_notebook_has_a_source():
-    assert build.orphans(materials.NOTEBOOKS) == []
+    assert orphans(materials.NOTEBOOKS) == []
 
 
 @each_source
 def test_the_copies_match_their_source(source):
-    assert list(build.drift(source)) == []
+    assert list(Generated(source).drift()) == []
 
 
 @each_source

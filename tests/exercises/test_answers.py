@@ -24,6 +24,7 @@ def cell(text):
         ),
         ("<<\ndef f(a):\n    return a\n>>\nuse(f, a)", "#?\nf = ...\nuse(f, a)"),
         ("for i in x:\n    <<\n    K[i] = 1\n    >>", "for i in x:\n    #?\n    ..."),
+        ("if x:\n    <<\n    f()\n    >>\n    g()", "if x:\n    #?\n    ...\n    g()"),
         ("<<\na = [i for i in x]\n>>\nuse(a, i)", "#?\na = ...\nuse(a, i)"),
         ("<<\na = 1\n>>\nuse(lambda a: a)", "#?\nuse(lambda a: a)"),
         ("<<\na = 1\n>>\n<<\nb = a\n>>\nuse(b)", "#?\n#?\nb = ...\nuse(b)"),

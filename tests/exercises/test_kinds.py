@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlai_lite.exercises import check, standing, tutor, worked
+from mlai_lite.exercises import check, records, standing, worked
 from mlai_lite.exercises.feedback import Status
 from mlai_lite.exercises.kinds import Choice, Condition, Fitted, Function, Samples, Value
 
@@ -18,59 +18,44 @@ K = np.exp(-0.5 * (t[:, None] - t) ** 2 / 0.2**2)
 ROOT = np.linalg.cholesky(K + 1e-10 * np.eye(60))
 
 
-def made(kind, id, mistakes=None, **fields):
-    return kind(
-        id=id, title="T", why="Because.", hints=["One.", "Two."], mistakes=mistakes or {}, **fields
-    )
-
-
 def paths(root):
     return lambda rng, number: root @ rng.normal(size=(60, number))
 
 
-EXERCISES = [
-    made(Value, "9.1", {"Reversed.": lambda: v[::-1]}, solution=lambda: v),
-    made(Value, "9.2", solution=lambda: (v, M), names=["v", "M"]),
-    made(
-        Function,
-        "9.3",
-        {"Use @.": lambda A, w: A * w},
+EXERCISES = {
+    "9.1": Value(mistakes={"Reversed.": lambda: v[::-1]}, solution=lambda: v),
+    "9.2": Value(solution=lambda: (v, M), names=["v", "M"]),
+    "9.3": Function(
+        mistakes={"Use @.": lambda A, w: A * w},
         solution=lambda A, w: A @ w,
         inputs=lambda rng: (rng.normal(size=(5, 3)), v),
     ),
-    made(
-        Samples,
-        "9.4",
-        {"Variance.": lambda rng, number: rng.normal(4, 2, number)},
+    "9.4": Samples(
+        mistakes={"Variance.": lambda rng, number: rng.normal(4, 2, number)},
         solution=lambda rng, number: rng.normal(4, np.sqrt(2), number),
         number=1000,
     ),
-    made(
-        Samples,
-        "9.5",
-        {"No root.": paths(K), "Transposed.": paths(ROOT.T), "White.": paths(np.eye(60))},
+    "9.5": Samples(
+        mistakes={"No root.": paths(K), "Transposed.": paths(ROOT.T), "White.": paths(np.eye(60))},
         solution=paths(ROOT),
         number=10,
     ),
-    made(
-        Samples,
-        "9.6",
-        {"Rate.": lambda rate, number, rng: rng.exponential(rate, number)},
+    "9.6": Samples(
+        mistakes={"Rate.": lambda rate, number, rng: rng.exponential(rate, number)},
         solution=lambda rate, number, rng: rng.exponential(1 / rate, number),
         inputs=lambda rng, number: (3.0, number, rng),
         number=2000,
     ),
-    made(Choice, "9.7", solution=lambda: ["b", "a"], options=["a", "b", "c"]),
-    made(Choice, "9.8", solution=lambda: {"b", "a"}, options=["a", "b", "c"]),
-    made(Fitted, "9.9", solution=lambda: [1, 2], measures={"last": lambda model: model.pop()}),
-    made(Condition, "9.10", solution=lambda: 1, fault=lambda a: None if a > 0 else "Too low."),
-]
+    "9.7": Choice(solution=lambda: ["b", "a"], options=["a", "b", "c"]),
+    "9.8": Choice(solution=lambda: {"b", "a"}, options=["a", "b", "c"]),
+    "9.9": Fitted(solution=lambda: [1, 2], measures={"last": lambda model: model.pop()}),
+    "9.10": Condition(solution=lambda: 1, fault=lambda a: None if a > 0 else "Too low."),
+}
 
 
 @pytest.fixture
 def lab9(monkeypatch):
-    by_id = {exercise.id: exercise for exercise in EXERCISES}
-    monkeypatch.setattr(tutor, "_find", by_id.get)
+    monkeypatch.setattr(records, "find", EXERCISES.get)
     monkeypatch.setattr(worked, "load", lambda exercise: exercise)
     monkeypatch.setattr(standing, "_entries", [])
 
@@ -175,7 +160,7 @@ class TestCheck:
         assert check("9.6", lambda rate, number, rng: -np.log(rng.random(number)) / rate)
 
     def test_wrong_draws_are_recognised(self):
-        for exercise in EXERCISES[3:5]:
+        for exercise in (EXERCISES["9.4"], EXERCISES["9.5"]):
             for message, code in exercise.mistakes.items():
                 for rng in map(np.random.default_rng, range(20)):
                     assert exercise.mark(code(rng, exercise.number)).message == message

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import mlai_lite as mlai
+from mlai_lite._support.atomic import write_whole
 from mlai_lite.course import checks, sources
 from mlai_lite.exercises import check, worked
 from mlai_lite.exercises.statements import inputs, needed
@@ -77,8 +78,8 @@ def test_lab_4s_far_point_captures_the_line(year, captured):
 def test_a_slip_in_the_worked_answer_to_2_10_is_found(tmp_path):
     text = sources.find(["2"])[0].read_text(encoding="utf-8")
     slip = text.replace("sample_gaussian(mu_far, C_far, 200", "sample_gaussian(0, C_far, 200")
-    (tmp_path / "02.py").write_text(slip, encoding="utf-8")
-    exercises = checks.extract(sources.read(tmp_path / "02.py"))
+    write_whole(tmp_path / "source/02.py", slip.encode())
+    exercises = checks.extract(sources.read(tmp_path / "source/02.py"))
     assert list(worked.problems(worked.load(exercises["2.10"])))
 
 
