@@ -7,16 +7,17 @@ import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from mlai_lite._support import materials
 from mlai_lite._support.atomic import write_whole
-from mlai_lite.course import folder, submissions
-from mlai_lite.course.errors import CourseError
+from mlai_lite.course import folder
+from mlai_lite.course.errors import CourseError, reported
+from mlai_lite.course.submissions import Submissions
 from mlai_lite.exercises import page, records
 from mlai_lite.exercises.feedback import Status
 from mlai_lite.exercises.page import Mark
+from mlai_lite.exercises.records import Record
 
 SHOWN = 10
 _WORDS = {Status.RIGHT: "right", Status.WRONG: "wrong", Status.UNATTEMPTED: ""}
@@ -43,21 +44,25 @@ def run(arguments: argparse.Namespace) -> None:
         raise CourseError(f"{arguments.directory} is not a folder. If it is a download, unzip it.")
     if arguments.out and arguments.out.suffix.lower() != ".csv":
         raise CourseError(f"the table is a CSV file, so end its name in .csv: {arguments.out}")
-    labs = [path.stem for path in folder.locate(arguments.course).glob("notebooks/*.ipynb")]
-    marks, unread = read(arguments.directory, labs)
-    problems = [f"  {_printable(str(path))}: {reason}" for path, reason in sorted(unread.items())]
+    notebooks = folder.locate(arguments.course) / "notebooks"
+    with reported():
+        exercises = records.in_folder(notebooks)
+    handed_in = Submissions(arguments.directory, [path.stem for path in notebooks.glob("*.ipynb")])
+    marks = read(handed_in)
     if not any(marks.values()):
         message = f"no notebook in {arguments.directory} has an exercise."
-        raise CourseError("\n".join([message, *problems]))
+        raise CourseError("\n".join([message, *_listed(handed_in.unread)]))
 
     names = (Path(f"report-{n}.csv" if n > 1 else "report.csv") for n in itertools.count(1))
     out = arguments.out or next(path for path in names if not path.exists())
     write_whole(out, table(marks))
     print(f"Wrote {out}. Students: {len(marks)}. Exercises: {len(_ids(marks))}.")
+    every = [mark for theirs in marks.values() for mark in theirs.values()]
     sections = {
-        "Hardest exercises": list(_hardest(marks)),
-        "Commonest named mistakes": list(_commonest(marks)),
-        "Not read": problems,
+        "Hardest exercises": _hardest(every, exercises),
+        "Commonest named mistakes": _commonest(every, exercises),
+        "Named like copies (rename one to say whose it is)": _listed(handed_in.copies),
+        "Not read": _listed(handed_in.unread),
     }
     for heading, lines in sections.items():
         if lines:
@@ -65,19 +70,19 @@ def run(arguments: argparse.Namespace) -> None:
     print("\nThis shows what the students last saved. It is a guide for teaching, and no exam.")
 
 
-def read(directory: Path, labs: list[str]) -> tuple[Class, dict[Path, str]]:
-    """Each student's marks, and why any file could not be read. No notebook is run."""
-    marks, unread = {}, dict[Path, str]()
-    for student, paths in submissions.by_student(directory, labs, unread).items():
+def read(handed_in: Submissions) -> Class:
+    """Each student's marks. A damaged file joins the `unread`. No notebook is run."""
+    marks = {}
+    for student, paths in handed_in.by_student.items():
         found = []
         for path in paths:
             try:
                 found += page.read(path)
             except (ValueError, OSError) as error:
-                unread[path] = getattr(error, "strerror", None) or str(error)
-        if found or unread.keys() & paths:
+                handed_in.unread[path] = getattr(error, "strerror", None) or str(error)
+        if found or handed_in.unread.keys() & paths:
             marks[student] = page.best(found)
-    return marks, unread
+    return marks
 
 
 def table(marks: Class) -> bytes:
@@ -96,38 +101,33 @@ def _ids(marks: Class) -> list[str]:
     return sorted(ids, key=lambda id: re.sub(r"\d+", lambda number: number[0].zfill(9), id))
 
 
-def _crosses(marks: Class) -> list[Mark]:
-    every = (mark for theirs in marks.values() for mark in theirs.values())
-    return [mark for mark in every if mark.status is Status.WRONG]
-
-
-def _hardest(marks: Class) -> Iterator[str]:
+def _hardest(marks: list[Mark], exercises: Mapping[str, Record]) -> list[str]:
     """The exercises that most students have left wrong."""
-    every = [mark for theirs in marks.values() for mark in theirs.values()]
-    titles = {id: record.title for id, record in records.in_folder(materials.NOTEBOOKS).items()}
-    titles |= {mark.id: str(mark.notes["title"]) for mark in every if "title" in mark.notes}
-    right = Counter(mark.id for mark in every if mark.status is Status.RIGHT)
-    wrong = Counter(mark.id for mark in _crosses(marks))
-    for id in sorted(wrong, key=lambda id: (-wrong[id], right[id], id))[:SHOWN]:
-        counts = f"{wrong[id]:3} wrong, {right[id]:3} right"
-        yield _printable(f"  {id:5} {counts}  {titles.get(id, '')}".rstrip())
+    titles = {id: record.title for id, record in exercises.items()}
+    titles |= {mark.id: str(mark.notes["title"]) for mark in marks if "title" in mark.notes}
+    right = Counter(mark.id for mark in marks if mark.status is Status.RIGHT)
+    wrong = Counter(mark.id for mark in marks if mark.status is Status.WRONG)
+    return [
+        _printable(f"  {id:5} {wrong[id]:3} wrong, {right[id]:3} right  {titles.get(id, '')}")
+        for id in sorted(wrong, key=lambda id: (-wrong[id], right[id], id))[:SHOWN]
+    ]
 
 
-def _commonest(marks: Class) -> Iterator[str]:
+def _commonest(marks: list[Mark], exercises: Mapping[str, Record]) -> list[str]:
     """The messages, written by the exercises' authors, that most students were last shown."""
     # A cross saved by 0.1.0 does not say whether its message is an author's, so look for it.
-    written = {
-        node.value
-        for record in records.in_folder(materials.NOTEBOOKS).values()
-        for node in ast.walk(ast.parse(record.check))
-        if isinstance(node, ast.Constant)
-    }
-    named = (mark for mark in _crosses(marks) if mark.notes.get("named", mark.message in written))
+    nodes = (node for record in exercises.values() for node in ast.walk(ast.parse(record.check)))
+    written = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    crosses = (mark for mark in marks if mark.status is Status.WRONG and mark.message)
+    named = (mark for mark in crosses if mark.notes.get("named", mark.message in written))
     counts = Counter(sorted((mark.id, mark.message) for mark in named))
-    for (id, message), count in counts.most_common(SHOWN):
-        yield _printable(f"  {id:5} {count:3} × {message}")
+    return [_printable(f"  {id:5} {n:3} × {text}") for (id, text), n in counts.most_common(SHOWN)]
+
+
+def _listed(remarks: Mapping[Path, str]) -> list[str]:
+    return [_printable(f"  {path}: {remark}") for path, remark in sorted(remarks.items())]
 
 
 def _printable(text: str) -> str:
     """Text from a student's files, with nothing in it that could steer a terminal."""
-    return "".join(each if each.isprintable() else " " for each in text)
+    return "".join(each if each.isprintable() else " " for each in text).rstrip()

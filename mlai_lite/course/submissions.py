@@ -13,22 +13,52 @@ _DOWNLOADS = (
     r"(?P<name>[^_]+)(_LATE|_late)?_(?P<number>\d+)_\d{3,}_.*",  # Canvas
     r"(?P<number>\d+)-\d+ - (?P<name>.+?) ?- .*",  # Brightspace
 )
+# What browsers, Jupyter, Colab and file managers add to the name of a second copy.
+_COPY = re.compile(r"^(copy of )+|([ _-]*(\(\d+\)|(?<![a-z])copy ?\d*))+$", re.IGNORECASE)
 
 
-def by_student(folder: Path, labs: Sequence[str], unread: dict[Path, str]) -> dict[str, list[Path]]:
-    """Each student's notebooks, oldest first. What cannot be searched is added to `unread`.
+class Submissions:
+    """A folder's notebooks: `by_student`, oldest first, with what is `unread` or named as a copy.
 
     A student is a subfolder, or a loose notebook's name without that of any of the `labs`.
     """
-    paths = sorted(_notebooks(folder, unread), key=lambda path: (path.stat().st_mtime, path))
-    places = [path.relative_to(folder).parts for path in paths]
-    owners = _owners(places, labs)
-    namesakes = Counter(name for name, _ in set(owners))
-    found = defaultdict(list)
-    for path, (name, number) in zip(paths, owners, strict=True):
-        label = f"{name} ({number})" if number and namesakes[name] > 1 else name
-        found[label or folder.resolve().name].append(path)
-    return dict(sorted(found.items(), key=lambda item: item[0].casefold()))
+
+    def __init__(self, folder: Path, labs: Sequence[str]) -> None:
+        self.unread: dict[Path, str] = {}
+        self.copies: dict[Path, str] = {}
+        paths = sorted(self._search(folder), key=lambda path: (path.stat().st_mtime, path))
+        owners = _owners([path.relative_to(folder).parts for path in paths], labs)
+        namesakes = Counter(name for name, _ in set(owners))
+        found = defaultdict(list)
+        for path, (name, number) in zip(paths, owners, strict=True):
+            if number and namesakes[name] > 1:
+                name = f"{name} ({number})"
+            elif (original := _COPY.sub("", name)) != name:
+                # With no name but the lab's, these are as likely to be several students' downloads.
+                is_known = bool(original) and (original, "") in owners
+                name = original if is_known else name
+                self.copies[path] = f"counted as {name}'s" if is_known else "given its own row"
+            found[name or folder.resolve().name].append(path)
+        self.by_student = dict(sorted(found.items(), key=lambda item: item[0].casefold()))
+
+    def _search(self, folder: Path, *, top: bool = True) -> Iterator[Path]:
+        """Links to folders are followed only at the top, where a hub may link to each home."""
+        for path in sorted(folder.iterdir()):
+            if path.name.startswith(".") or path.name in _NOT_THEIR_WORK:
+                continue
+            try:
+                if path.is_dir():
+                    if top or not path.is_symlink():
+                        yield from self._search(path, top=False)
+                elif path.suffix.lower() == ".zip":
+                    self.unread[path] = "unzip it, if it holds notebooks"
+                elif path.suffix.lower() == ".ipynb":
+                    if path.is_file():
+                        yield path
+                    else:
+                        self.unread[path] = "it is not a file"
+            except OSError as error:
+                self.unread[path] = str(error.strerror)
 
 
 def _owners(places: list[tuple[str, ...]], labs: Sequence[str]) -> list[tuple[str, str]]:
@@ -52,24 +82,5 @@ def _owner(place: Sequence[str], labs: Sequence[str]) -> tuple[str, str]:
     if len(place) > 1:
         return place[0], ""
     lab = "|".join([*map(re.escape, labs), r"(?<![a-z])lab[ _-]?\d+"])
-    return re.sub(lab, "", Path(place[0]).stem, flags=re.IGNORECASE).strip(" _-"), ""
-
-
-def _notebooks(folder: Path, unread: dict[Path, str], *, top: bool = True) -> Iterator[Path]:
-    """Links to folders are followed only at the top, where a hub may link to each home."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in _NOT_THEIR_WORK:
-            continue
-        try:
-            if path.is_dir():
-                if top or not path.is_symlink():
-                    yield from _notebooks(path, unread, top=False)
-            elif path.suffix.lower() == ".zip":
-                unread[path] = "unzip it, if it holds notebooks"
-            elif path.suffix.lower() == ".ipynb":
-                if path.is_file():
-                    yield path
-                else:
-                    unread[path] = "it is not a file"
-        except OSError as error:
-            unread[path] = str(error.strerror)
+    pieces = re.split(lab, Path(place[0]).stem, flags=re.IGNORECASE)
+    return " ".join(piece.strip(" _-") for piece in pieces).strip(), ""

@@ -107,6 +107,41 @@ def test_students_are_told_apart(files, students):
     assert [row[0] for row in rows("out/marks.csv")[1:]] == students
 
 
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "ana_{} (1)",
+        "ana_{}(2) (1)",
+        "ana_{}-Copy1",
+        "Copy of ana_{}",
+        "ana_{} - Copy",
+        "ana copy 2",
+    ],
+)
+def test_a_stray_copy_is_its_students_and_is_listed(copy, capsys):
+    copy = f"{copy.format(Path(LAB).stem)}.ipynb"
+    save(f"ana_{LAB}", cell("1.1", "right"), cell("1.2", "not right yet"))
+    save(copy, cell("1.1"), cell("1.2", "right"))
+    assert main(["report", "class"]) == 0
+    assert rows()[1:] == [["ana", "right", "right"]]
+    assert f"{copy}: counted as ana's" in capsys.readouterr().out
+
+
+def test_a_copy_of_nobodys_notebook_keeps_its_row_and_is_listed(capsys):
+    for name in ("lab1", "lab1 (1)", "student (1)", "student (2)"):
+        save(f"{name}.ipynb")
+    assert main(["report", "class"]) == 0
+    assert [row[0] for row in rows()[1:]] == ["(1)", "class", "student (1)", "student (2)"]
+    assert capsys.readouterr().out.count("given its own row") == 3
+
+
+def test_a_lecturers_exercise_does_not_take_the_title_of_ours(capsys):
+    Path("own/notebooks").mkdir(parents=True)
+    save("ann/a.ipynb", cell("1.4", "raised"))
+    assert main(["report", "class", "--from", "own"]) == 0
+    assert "1 wrong,   0 right\n" in capsys.readouterr().out
+
+
 def test_unreadable_files_are_listed_and_the_rest_are_read(capsys):
     save("ann/good.ipynb")
     bad = [b"", b"\xff\xfe\x00", b"[]", b'{"cells": null}', b'{"cells": [1]}', b"[" * 100_000]
