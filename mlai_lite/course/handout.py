@@ -16,9 +16,6 @@ from mlai_lite.exercises import records
 
 RECORD = ".mlai-lite.json"
 LABS = "[0-9]*.ipynb"
-# Version 0.1.0 kept no record. This holds the digests of its files, the ids of their cells, and
-# the exercises whose checks have since changed their verdict on some answer.
-FIRST_RELEASE = json.loads(Path(__file__).with_name("first_release.json").read_bytes())
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,10 +86,6 @@ class Handout:
     def has_solutions(self) -> bool:
         """Whether the solutions have been released to this folder."""
         return (self.folder / "solutions").is_dir()
-
-    def digest_given(self, name: str) -> str | None:
-        """The digest that a file had when it was handed out, if that is known."""
-        return self.given.get(name) or FIRST_RELEASE["files"].get(name)
 
     def prepare(self) -> None:
         """Make the folder, and learn now, not after an hour's work, if nothing can be saved."""

@@ -61,12 +61,6 @@ def merge(
     _drop_verdicts(merged.cells, remarked)
     _give_ids(merged.cells, ours.cells)
 
-    def note(*sentences: str) -> NotebookNode:
-        cell: NotebookNode = new_markdown_cell(
-            f"> **{MARK}, {date.today()}.** {' '.join(sentences)}"
-        )
-        return cell
-
     def cells_for(one: Pair) -> list[NotebookNode]:
         """What stands in the place of one of their cells."""
         exercises = [id for id in checked_ids(one.cell.source) if id in revised]
@@ -91,7 +85,8 @@ def merge(
             changes.marked += 1
             remarks.append(_BOTH)
             cells = [ours.cells[one.place], one.cell]
-        return [note(*remarks), *cells] if remarks else cells
+        note = f"> **{MARK}, {date.today()}.** {' '.join(remarks)}"
+        return [new_markdown_cell(note), *cells] if remarks else cells
 
     at: defaultdict[int, list[NotebookNode]] = defaultdict(list)
     added = new - {one.place for one in pairs}

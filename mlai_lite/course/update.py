@@ -1,6 +1,7 @@
 """`mlai-lite update`: bring a student's copy of the labs up to date, keeping all their work."""
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -15,10 +16,13 @@ from mlai_lite._support.atomic import write_whole
 from mlai_lite.course import fingerprints, handout, server
 from mlai_lite.course.errors import CourseError
 from mlai_lite.course.fingerprints import KEY, digest
-from mlai_lite.course.handout import FIRST_RELEASE, LABS, Handout, is_checks
+from mlai_lite.course.handout import LABS, Handout, is_checks
 from mlai_lite.course.merge import merge
 
 add_arguments = handout.add_arguments
+# Version 0.1.0 kept no record. This holds the digests of its files, the ids of their cells, and
+# the exercises whose checks have since changed their verdict on some answer.
+FIRST_RELEASE = json.loads(Path(__file__).with_name("first_release.json").read_bytes())
 _AFRESH = "To get a fresh one beside it, rename it and run this again."
 
 
@@ -76,7 +80,7 @@ def plan(copy: Handout, name: str, ours: bytes | None) -> Step | None:
         return None if ours is None else Step(name, ours, "added.")
     if not path.is_file():
         raise Unsure(f"this is not a file. {_AFRESH}")
-    theirs, given = path.read_bytes(), copy.digest_given(name)
+    theirs, given = path.read_bytes(), copy.given.get(name) or FIRST_RELEASE["files"].get(name)
     if theirs == ours:
         return None
     if ours is None or digest(theirs) == given or is_checks(name):

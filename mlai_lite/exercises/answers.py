@@ -47,7 +47,7 @@ def edited(cell_source: str, edit: Mapping[str, str]) -> str:
 
 def checked_ids(source: str) -> list[str]:
     """Return the id of every call to `check` in some code."""
-    return re.findall(r"""^[^#\n]*\bcheck\(\s*["']([^"']+)["']""", source, flags=re.MULTILINE)
+    return re.findall(r"""\bcheck\(\s*["']([^"']+)["']""", re.sub("#.*", "", source))
 
 
 def up_to_check(cell_source: str, id: str) -> tuple[list[ast.stmt], list[ast.expr]]:

@@ -44,6 +44,10 @@ def test_a_check_in_a_comment_is_no_check():
     assert checked_ids('# Try check("1.1").\ncheck(\n    "1.2", x)\n') == ["1.2"]
 
 
+def test_two_checks_on_a_line_are_both_found():
+    assert checked_ids('if check("1.1", a) and check("1.2", b): go()') == ["1.1", "1.2"]
+
+
 def test_an_edit_touches_only_the_answer():
     source = cell("a = b\n<<\nb = a + a\n>>\nuse(a)")
     assert edited(source, {"a": "c", "+ c": "- 1"}) == cell("a = b\n<<\nb = c - 1\n>>\nuse(a)")
