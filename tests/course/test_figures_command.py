@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from toy_lectures import LAB, built_course, write_course
+from toy_lectures import LAB, built_course, recorded, write_course
 
 from mlai_lite._support import materials
 from mlai_lite.course.cli import main
 from mlai_lite.course.figures import recordings, slides_folder
+from mlai_lite.course.figures.running import FIGURE, VIEW, Recording
 
 
 @pytest.fixture
@@ -87,14 +88,14 @@ def test_an_installed_package_is_never_written_into():
 
 def test_a_recording_has_each_cells_outputs_in_order(tmp_path_factory):
     lab = built_course(tmp_path_factory) / "notebooks/source/01_toy.py"
-    outputs = recordings.of([lab], site=True)[lab].outputs
-    kinds = [output.get("text") or list(output.data) for output in outputs[f"{lab}:1"]]
-    assert kinds == ["before\n", [recordings.FIGURE], "after\n"]
-    still = outputs[f"{lab}:10"][0].data[recordings.FIGURE]
+    outputs = recorded(lab, site=True).outputs
+    kinds = [output.get("text") or list(output.data) for output in outputs[0]]
+    assert kinds == ["before\n", [FIGURE], "after\n"]
+    still = outputs[1][0].data[FIGURE]
     assert still["description"] == "A plot: pace against year, rise"
     assert ["#e8eaed" in still[theme] for theme in ("light", "dark")] == [False, True]
-    (shown,) = outputs[f"{lab}:16"]
-    view = shown.data[recordings.VIEW]
+    (shown,) = outputs[2]
+    view = shown.data[VIEW]
     assert view["first"].endswith("<pre>from 0</pre>")
     assert [control["readouts"] for control in view["controls"]] == [["1", "2", "3"], ["0", "1"]]
 
@@ -115,10 +116,10 @@ def test_a_lab_runs_again_only_if_its_results_could_change(
     course = shutil.copytree(built_course(tmp_path_factory), tmp_path / "moved")
     (course / "notebooks" / file).write_text(text, encoding="utf-8")
     lab, asked = course / "notebooks/source/01_toy.py", []
-    blank = recordings.Recording({}, {}, {}, {})
+    blank = Recording([], 0, {}, {})
     monkeypatch.setattr(
         recordings, "run", lambda labs, job: asked.extend(labs) or [(e, blank) for e in labs]
     )
-    outputs = recordings.of([lab])[lab].outputs
+    outputs = recorded(lab).outputs
     assert asked == [lab] * runs_again
-    assert runs_again or outputs[f"{lab}:4"][0].text == "before\n"
+    assert runs_again or outputs[0][0].text == "before\n"

@@ -25,7 +25,7 @@ from mlai_lite._support import materials
 from mlai_lite.course import sources
 from mlai_lite.course.cli import main
 from mlai_lite.course.errors import CourseError
-from mlai_lite.course.figures.recordings import Recording
+from mlai_lite.course.figures.running import Recording
 from mlai_lite.course.site import downloads, formulas, front, generator, myst, output
 from mlai_lite.course.site.contents import Contents
 
@@ -303,7 +303,7 @@ def test_a_figure_on_the_front_page_stands_for_its_lab(tmp_path):
     for box in [(0, 0, 0.2, 0.2), (0.5, 0.5, 0.5, 0.25)]:
         figure.add_axes(box).plot([0, 1])
     figure.savefig(svg := io.StringIO(), format="svg")
-    run = Recording({}, {}, {"f2": dict.fromkeys(["light", "dark"], svg.getvalue())}, {})
+    run = Recording([], 0, {"f2": dict.fromkeys(["light", "dark"], svg.getvalue())}, {})
     contents = Contents(tmp_path, ["1", "2"], solutions=True)
     text = front.markdown(contents, dict.fromkeys(contents.sources, run), tmp_path)
     found = re.findall(r"L\d|Two|Three|Bye|More labs", text)

@@ -1,6 +1,8 @@
 """A deck in the room, in the speaker's window and on paper."""
 
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pypdfium2
@@ -52,7 +54,7 @@ def test_text_stays_text_and_builds_and_frames_come_in_order(page):
         page.keyboard.press("ArrowRight")
         shown.append(page.locator(".present .fragment.visible").all_text_contents())
     assert shown[:3] == [[], ["one costs $5"], ["one costs $5", "two"]]
-    assert page.locator(".present .step.visible .maths > span > svg").count() == 1
+    assert page.locator(".present .step.visible .maths > svg").count() == 1
     expect(page.locator(".present .maths svg svg").first).to_have_css("overflow", "hidden")
 
     page.evaluate("Reveal.slide(3)")
@@ -133,7 +135,7 @@ def test_the_browsers_print_gives_each_slide_as_it_is_on_screen(page):
     page.evaluate("Reveal.slide(2)")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("o")  # the overview, which must not reach the paper
-    paper = pypdfium2.PdfDocument(chromium.print_to_pdf(page))
+    paper = pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True))
     assert len(paper) == 5
     for index, sheet in enumerate(paper):
         page.evaluate("index => Reveal.slide(index, 0, 999)", index)
@@ -149,10 +151,23 @@ def test_ten_bullets_fit_and_a_crowded_slide_shrinks_until_it_does(page, tmp_pat
     (tmp_path / "talk.md").write_text("\n---\n".join(slides), encoding="utf-8")
     assert main(["slides", str(tmp_path / "talk.md")]) == 0
     sizes = []
-    for _ in chromium.visit(page, tmp_path / "talk.html"):
-        sizes.append(chromium.size(page))
+    for size in chromium.visit(page, tmp_path / "talk.html"):
+        sizes.append(size)
         box = page.locator(".present :is(li, svg)").last.bounding_box()
         assert box["x"] + box["width"] < 1230
         assert box["y"] + box["height"] < 690
     assert sizes[0] == 100
     assert all(30 < size < 75 for size in sizes[1:])
+
+
+def test_pdf_and_png_are_written_and_a_crowded_slide_is_named(browser, tmp_path):
+    (tmp_path / "talk.md").write_text("# Hi\n---\n## Tall\n" + "- a\n" * 20, encoding="utf-8")
+    (tmp_path / "talk-png").mkdir()
+    (tmp_path / "talk-png/03.png").write_bytes(b"of a longer deck")
+    # In a process of its own, since Playwright is running in this one.
+    command = [sys.executable, "-m", "mlai_lite", "slides", "talk.md", "--pdf", "--png"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "talk: slide 2 fits only at" in done.stderr
+    assert sorted(path.name for path in tmp_path.glob("talk-png/*")) == ["01.png", "02.png"]
+    assert len(pypdfium2.PdfDocument(tmp_path / "talk.pdf")) == 2

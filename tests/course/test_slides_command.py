@@ -13,7 +13,7 @@ from toy_lectures import built_course
 from mlai_lite._support import materials
 from mlai_lite._support.atomic import write_whole
 from mlai_lite.course.cli import main
-from mlai_lite.course.slides.deck import SlideError
+from mlai_lite.course.errors import CourseError
 from mlai_lite.course.slides.maths import Typesetter
 
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg" id="mine"/>'
@@ -49,7 +49,9 @@ def photo(kind="JPEG"):
 
 
 def formulas(html):
-    return re.findall(r'<span class="maths.*?</svg></span>', html, re.S)
+    return re.findall(
+        r'(<span class="display">)?(<span class="maths.*?)<span class="spoken"', html, re.S
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,20 +167,20 @@ def test_a_macro_stays_in_its_own_deck():
     first = Typesetter()
     first.formula(r"\newcommand{\mine}{x}\renewcommand{\alpha}{y}", display=False)
     second = Typesetter()
-    with pytest.raises(SlideError, match="Undefined"):
+    with pytest.raises(CourseError, match="Undefined"):
         second.formula(r"\mine", display=False)
-    assert "&#x3B1;" in second.formula(r"\alpha", display=False).mathml
-    assert "<mi>x</mi>" in first.formula(r"\mine", display=False).mathml
+    assert "&#x3B1;" in second.formula(r"\alpha", display=False)
+    assert "<mi>x</mi>" in first.formula(r"\mine", display=False)
 
 
 @pytest.mark.parametrize("command", ["text", "textbf", "textit", "mathrm", "operatorname"])
 def test_an_accent_leaves_a_word_as_wide_as_it_was(command):
     plain, accented = (
-        ElementTree.fromstring(Typesetter().formula(f"\\{command}{{{word}}}", display=False).svg)
+        ElementTree.fromstring(Typesetter().formula(f"\\{command}{{{word}}}", display=False))
         for word in ("Matern", "Matérn")
     )
-    assert len(accented.findall(".//{*}path")) == 6
-    widths = [float(svg.get("viewBox").split()[2]) for svg in (plain, accented)]
+    assert len(accented.findall(".//use")) == 6
+    widths = [float(each[0].get("viewBox").split()[2]) for each in (plain, accented)]
     assert widths[1] == pytest.approx(widths[0], abs=90)  # thousandths of an em
 
 

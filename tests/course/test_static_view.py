@@ -89,7 +89,7 @@ def test_a_view_that_needs_a_click_is_a_still_and_says_so():
     assert "<svg" in html
     assert "frames.js" not in html
     assert "click or drag" in static_view.html(
-        film(view_of(at=widgets.points(), on=widgets.toggle())), ""
+        film(view_of(at=widgets.points(), on=widgets.toggle())), "", "frames.js"
     )
 
 

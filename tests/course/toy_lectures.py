@@ -1,5 +1,6 @@
 """A small course of a lecturer's own, whose lab is run once for all the tests that need it."""
 
+from mlai_lite.course import sources
 from mlai_lite.course.cli import main
 from mlai_lite.course.figures import recordings
 
@@ -88,10 +89,14 @@ def write_course(root, lab=LAB):
     return root
 
 
+def recorded(lab, site=False):
+    return recordings.of({lab: sources.read(lab)}, site=site)[lab]
+
+
 def built_course(tmp_path_factory):
     """The course, with its lab recorded for the site and its deck built from that recording."""
     root = tmp_path_factory.getbasetemp() / "a cöurse of lectures"
     if not root.exists():
-        recordings.of([write_course(root) / "notebooks/source/01_toy.py"], site=True)
+        recorded(write_course(root) / "notebooks/source/01_toy.py", site=True)
         assert main(["slides", "--from", str(root)]) == 0
     return root

@@ -1,13 +1,10 @@
 """`mlai-lite figures`: run the notebooks, and write the figures that they name."""
 
 import argparse
-import base64
 import os
-from collections.abc import Collection
 from pathlib import Path
 
 from mlai_lite._support import materials
-from mlai_lite._support.atomic import write_whole
 from mlai_lite.course import folder, sources
 from mlai_lite.course.errors import CourseError
 from mlai_lite.course.figures import running
@@ -36,41 +33,25 @@ def run(arguments: argparse.Namespace) -> None:
         raise CourseError("a GIF shows a slider moving. Name one, as in --sweep lengthscale.")
     if not 2 <= arguments.frames <= 200:
         raise CourseError(f"--frames is {arguments.frames}, but must be from 2 to 200.")
-    only = arguments.only.removesuffix(".svg")
-    job = running.Job("files", formats, arguments.dark, only, arguments.sweep, arguments.frames)
-    course, kind = folder.locate(arguments.course), "sweeps" if job.sweep else "diagrams"
-    out = arguments.out or slides_folder(course) / (f"{kind}-dark" if job.dark else kind)
+    only, sweep, dark = arguments.only.removesuffix(".svg"), arguments.sweep, arguments.dark
+    course, kind = folder.locate(arguments.course), "sweeps" if sweep else "diagrams"
+    out = arguments.out or slides_folder(course) / (f"{kind}-dark" if dark else kind)
 
     notebooks = sources.find(arguments.notebooks, course / "notebooks")
     names = running.named_cells(notebooks)
     if only in names:
         notebooks = [names[only]]
     prepare(out)
-    count = 0
-    controls: dict[str, Collection[str]] = {}
-    labs = {notebook: running.to_run(sources.read(notebook)) for notebook in notebooks}
-    for _, recording in running.run(labs, job):
-        for name, content in recording.files.items():
-            write_whole(out / name, base64.b64decode(content))
-        if job.sweep:
-            _remove_later_frames(out, recording.files)
-        count += len(recording.files)
-        controls |= recording.controls
-    if not count and job.sweep:
-        choices = "".join(f"\n  {name}: {', '.join(each)}" for name, each in controls.items())
-        raise CourseError(f"found no slider {job.sweep!r} in figures {only!r}. There are:{choices}")
+    job = running.Job("files", str(out.resolve()), formats, dark, only, sweep, arguments.frames)
+    runs = dict(running.run({lab: sources.read(lab) for lab in notebooks}, job)).values()
+    count = sum(each.files for each in runs)
+    if not count and sweep:
+        views = [view for each in runs for view in each.controls.items()]
+        choices = "".join(f"\n  {name}: {', '.join(controls)}" for name, controls in views)
+        raise CourseError(f"found no slider {sweep!r} in figures {only!r}. There are:{choices}")
     if not count and only != "*":
         raise CourseError(f"no figure is called {only!r}. Choose from {', '.join(names)}.")
     print(f"Wrote {count} file{'s' * (count != 1)} in {out}")
-
-
-def _remove_later_frames(out: Path, written: Collection[str]) -> None:
-    """Clear away the end of an earlier, longer sweep, which would pass for part of this one."""
-    for name in written:
-        if Path(name).stem.endswith("000"):
-            for path in out.glob("[0-9][0-9][0-9].".join(name.rsplit("000.", 1))):
-                if path.relative_to(out).as_posix() not in written:
-                    path.unlink()
 
 
 def prepare(out: Path) -> None:

@@ -1,14 +1,13 @@
 """Runs inside a lab's kernel, where it takes over the showing of figures and views."""
 
-import base64
 import gc
 import io
 import re
 import sys
-import tempfile
 from collections import defaultdict
 from contextlib import redirect_stdout
 from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,7 @@ class Recorder:
         self._job = Job(*job)
         self._diagrams = Path("diagrams").resolve()
         self._sequences: dict[str, dict[str, Figure]] = defaultdict(dict)
-        self._made: dict[str, dict[str, Any]] = {"files": {}, "stills": {}, "controls": {}}
+        self._made: dict[str, Any] = {"files": 0, "stills": {}, "controls": {}}
         self.begin(None, "", [])
         shell.display_formatter.ipython_display_formatter.for_type(Figure, self._show)
         shell.display_formatter.ipython_display_formatter.for_type(ipywidgets.Box, self._show)
@@ -126,16 +125,13 @@ class Recorder:
         if job.purpose != "files":
             self._made["stills"] |= zip(figures, _both_themes(list(figures.values())), strict=True)
             return
-        with tempfile.TemporaryDirectory() as folder:
-            for kind in job.formats:
-                if kind == "gif":
-                    plot.write_gif(Path(folder, gif), figures.values(), dark=job.dark)
-                else:
-                    paths = [Path(folder, f"{name}.{kind}") for name in figures]
-                    plot.write_frames(paths, figures.values(), dark=job.dark)
-            for path in filter(Path.is_file, Path(folder).rglob("*")):
-                content = base64.b64encode(path.read_bytes()).decode()
-                self._made["files"][path.relative_to(folder).as_posix()] = content
+        for kind in job.formats:
+            if kind == "gif":
+                plot.write_gif(Path(job.out, gif), figures.values(), dark=job.dark)
+            else:
+                paths = [Path(job.out, f"{name}.{kind}") for name in figures]
+                plot.write_frames(paths, figures.values(), dark=job.dark)
+            self._made["files"] += 1 if kind == "gif" else len(figures)
 
     def _sweep(self, name: str, view: widgets.View, control: str) -> None:
         sweep = view.sweep(control, self._job.frames)
@@ -147,6 +143,9 @@ class Recorder:
                 caption = f"{sweep.label} = {readout}"
                 figure.text(0.5, 1, caption, ha="center", va="bottom", size="large")
         self._render(figures, gif=f"{name}-{control}.gif")
+        # The end of an earlier, longer sweep would pass for part of this one.
+        for number, kind in product(range(len(figures), 1000), self._job.formats):
+            Path(self._job.out, f"{name}-{control}{number:03}.{kind}").unlink(missing_ok=True)
 
 
 def describe(figure: Figure) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -14,48 +14,29 @@ from nbformat import NotebookNode
 
 from mlai_lite._support import materials
 from mlai_lite._support.atomic import write_whole
-from mlai_lite.course import sources
-from mlai_lite.course.figures.running import FIGURE, VIEW, Job, Recording, checks_of, run, to_run
+from mlai_lite.course.figures.running import Job, Recording, checks_of, run, to_run
 from mlai_lite.course.files import beside
 from mlai_lite.exercises import records
-
-__all__ = ["FIGURE", "VIEW", "Recording", "of"]
 
 _OPTIONS = ("figure", "sweep", "tags")  # those of a cell that bear on its recording
 _KEPT = 3  # recordings of each lab: the decks', and the site's with and without answers
 
 
-def of(
-    notebooks: Sequence[Path],
-    *,
-    site: bool = False,
-    read: Callable[[Path], Sequence[NotebookNode]] = sources.read,
-) -> dict[Path, Recording]:
-    """The recording of each source. A lab runs again if its code, its data or the package changes.
+def of(labs: Mapping[Path, Sequence[NotebookNode]], *, site: bool = False) -> dict[Path, Recording]:
+    """A recording of each source's cells. They run again if they, the data or the package change.
 
     Only for the `site` is every figure and view drawn where it is shown, with all its controls.
-    `read` gives the cells to run, each with its origin.
     """
-    purpose = "site" if site else "decks"
-    labs = {notebook: to_run(read(notebook)) for notebook in notebooks}
-    stems = {lab: _folder(lab) / _key(lab, cells) for lab, cells in labs.items()}
-    found = {}
-    for lab, stem in stems.items():
-        kept = filter(Path.is_file, (stem.with_suffix(f".{each}") for each in (purpose, "site")))
-        if path := next(kept, None):
-            outputs, *rest = json.loads(path.read_bytes())
-            origins = [cell.metadata.origin for cell in labs[lab]]
-            found[lab] = Recording(
-                dict(zip(origins, nbformat.from_dict(outputs), strict=True)), *rest
-            )
-    for lab, recording in run({lab: labs[lab] for lab in labs if lab not in found}, Job(purpose)):
-        # Outputs are kept by position, so that prose may move their cells up and down.
-        content = json.dumps([list(recording.outputs.values()), *recording[1:]])
-        write_whole(stems[lab].with_suffix(f".{purpose}"), content.encode())
-        for stale in sorted(stems[lab].parent.iterdir(), key=os.path.getmtime)[:-_KEPT]:
+    kept = {lab: _folder(lab) / f"{_key(lab, to_run(cells))}.site" for lab, cells in labs.items()}
+    for lab, path in kept.items():
+        if not site and not path.is_file():  # the site's recording serves the decks too
+            kept[lab] = path.with_suffix(".decks")
+    missing = {lab: cells for lab, cells in labs.items() if not kept[lab].is_file()}
+    for lab, recording in run(missing, Job("site" if site else "decks")):
+        write_whole(kept[lab], json.dumps(recording).encode())
+        for stale in sorted(kept[lab].parent.iterdir(), key=os.path.getmtime)[:-_KEPT]:
             stale.unlink()
-        found[lab] = recording
-    return {lab: found[lab] for lab in labs}
+    return {lab: Recording(*nbformat.from_dict(json.loads(kept[lab].read_bytes()))) for lab in labs}
 
 
 def _folder(notebook: Path) -> Path:

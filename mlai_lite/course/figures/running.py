@@ -29,6 +29,7 @@ class Job(NamedTuple):
     """What to record. The rest of the fields are the options of `mlai-lite figures`."""
 
     purpose: str  # "files", "decks", or "site", which takes in all that the decks need
+    out: str = ""
     formats: tuple[str, ...] = ("svg",)
     dark: bool = False
     only: str = "*"
@@ -39,8 +40,8 @@ class Job(NamedTuple):
 class Recording(NamedTuple):
     """What one lab put out."""
 
-    outputs: dict[str, list[NotebookNode]]  # of each code cell, by its origin
-    files: dict[str, str]  # in base64, by relative path
+    outputs: list[list[NotebookNode]]  # of each cell in `to_run`
+    files: int  # how many it wrote
     stills: dict[str, dict[str, str]]  # a "light" and a "dark" SVG, by the figure's name
     controls: dict[str, dict[str, Any]]  # by view and control: a static view, or its like for files
 
@@ -76,7 +77,7 @@ def run(labs: Mapping[Path, Sequence[NotebookNode]], job: Job) -> Iterator[tuple
     stop = threading.Event()
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_KERNELS)) as pool:
         try:
-            recordings = pool.map(lambda lab: _run(lab, labs[lab], job, stop), labs)
+            recordings = pool.map(lambda lab: _run(lab, to_run(labs[lab]), job, stop), labs)
             yield from zip(labs, recordings, strict=True)
         finally:
             stop.set()
@@ -110,5 +111,4 @@ def _run(
     with execute.scratch_folder(notebook.parents[1]) as folder:
         write_whole(folder / records.FOLDER / f"{notebook.stem}.json", checks_of(notebook))
         done = execute.execute(cells, folder, after=carry_on)
-    outputs = {cell.metadata.origin: cell.outputs for cell in done[2:-1:3]}
-    return Recording(outputs, **done[-1].outputs[-1].data[NAMED])
+    return Recording([cell.outputs for cell in done[2:-1:3]], **done[-1].outputs[-1].data[NAMED])

@@ -9,7 +9,7 @@ customElements.define("static-view", class extends HTMLElement {
   #shown;
 
   connectedCallback() {
-    if (!this.dataset.src && !this.dataset.frames) return;
+    if (!this.dataset.src) return;
     const near = new IntersectionObserver((entries) => {
       if (entries.some((entry) => entry.isIntersecting)) this.load();
     }, { rootMargin: "600px" });
@@ -91,7 +91,7 @@ customElements.define("static-view", class extends HTMLElement {
   }
 
   async #unpack() {
-    const packed = this.dataset.frames ?? await new Promise((resolve, reject) => {
+    const packed = await new Promise((resolve, reject) => {
       const script = Object.assign(document.createElement("script"), { src: this.dataset.src });
       script.onload = () => resolve(script.frames);
       script.onerror = reject;

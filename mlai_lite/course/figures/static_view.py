@@ -19,10 +19,10 @@ _FRAME_STYLE = (
 )
 
 
-def html(view: Mapping[str, Any], description: str, src: str | None = None) -> str:
-    """One element, which fetches `frames_file(view)` from `src`, or else holds the frames."""
+def html(view: Mapping[str, Any], description: str, src: str) -> str:
+    """One element, which fetches `frames_file(view)` from `src` if it has any controls."""
     controls = "".join(_control(**control) for control in view["controls"])
-    frames = f'data-src="{escape(src)}"' if src else f'data-frames="{view["frames"]}"'
+    frames = f'data-src="{escape(src)}"' if controls else ""
     note = (_PARTIAL if controls else _STILL) if view.get("partial") else ""
     width, height = view["size"]
     sliders = [control for control in view["controls"] if control["kind"] == "slider"]
@@ -31,7 +31,7 @@ def html(view: Mapping[str, Any], description: str, src: str | None = None) -> s
     sizes = f"--view-shape: {width:g} / {height:g}; --label: {label}.5ch; --readout: {readout}ch"
     first = view["first"].replace("\n", "&#10;")
     return (
-        f'<static-view {frames if controls else ""} style="{sizes}">'
+        f'<static-view {frames} style="{sizes}">'
         + (f'<fieldset disabled aria-label="Controls">{controls}</fieldset>' if controls else "")
         + f'<div class="view-frame"><template shadowrootmode="open" shadowrootclonable>'
         f'{_FRAME_STYLE}<p id="about" hidden>{escape(description)}</p>'

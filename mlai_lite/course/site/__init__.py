@@ -7,7 +7,6 @@ from pathlib import Path
 from mlai_lite._support.atomic import write_whole
 from mlai_lite.course import folder
 from mlai_lite.course.site import output
-from mlai_lite.course.site.contents import Contents, read
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,18 +22,19 @@ def run(arguments: argparse.Namespace) -> None:
     """Write each page as Markdown in a temporary folder, and have Sphinx make them into a site."""
     from mlai_lite.course.figures import recordings
     from mlai_lite.course.site import front, generator, lab, myst
-    from mlai_lite.course.slides import page, pictures
+    from mlai_lite.course.site.contents import Contents
+    from mlai_lite.course.slides import assets, page, pictures
 
     contents = Contents(folder.locate(arguments.course), arguments.labs, not arguments.no_solutions)
     output.prepare(arguments.out)
-    runs = recordings.of(contents.sources, site=True, read=contents.cells_to_run)
+    runs = recordings.of({s: contents.cells_to_run(s) for s in contents.sources}, site=True)
     with tempfile.TemporaryDirectory(prefix="mlai-lite-") as temporary:
         built = Path(temporary, "site")
         pages = {contents.front: front.markdown(contents, runs, built)}
         pages |= {each: lab.markdown(contents, each, runs[each], built) for each in contents.labs}
-        pages |= {each: myst.titled(read(each), each.stem) for each in contents.manual}
+        pages |= {each: myst.titled(assets.text(each), each.stem) for each in contents.manual}
         generator.build(contents, pages, built)
-        figures = pictures.Pictures(contents.course)
+        figures = pictures.Pictures(contents.course, runs)
         for deck in contents.decks:
             write_whole(built / contents.addresses[deck], page.build(deck, figures).encode())
         size = output.replace(arguments.out, built)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 
 from mlai_lite.course import copies, sources
-from mlai_lite.course.errors import CourseError
+from mlai_lite.course.slides.assets import text
 
 _LINK_TO_MARKDOWN = re.compile(r"\]\(<?([^():#>]+\.md)[#>)]")
 
@@ -47,7 +47,7 @@ class Contents:
         """Any cell might show a result of an earlier answer, so without solutions none is run."""
         if self.solutions:
             return sources.read(source)
-        front = read(self.front) if self.front.is_file() else ""
+        front = text(self.front) if self.front.is_file() else ""
         cells = unanswered(source)
         for cell in cells:  # a named figure must appear, but one may wait for a right answer
             if f"({cell.metadata.get('figure')})" not in front:
@@ -72,7 +72,7 @@ class Contents:
                 if page not in pages and page not in decks and self.may_publish(page):
                     pages.append(page)
                     # The last link to each counts, since a list of contents follows any mentions.
-                    links = [*dict.fromkeys(_LINK_TO_MARKDOWN.findall(read(page))[::-1])][::-1]
+                    links = [*dict.fromkeys(_LINK_TO_MARKDOWN.findall(text(page))[::-1])][::-1]
                     waiting += [(page.parent / unquote(link)).resolve() for link in links]
         return pages
 
@@ -81,11 +81,3 @@ def unanswered(source: Path) -> list[NotebookNode]:
     """The cells that a student is given, less the folded answers."""
     cells = [cell for cell in sources.read(source) if not sources.has_tag(cell, "answer")]
     return copies.student_cells(cells)
-
-
-def read(page: Path) -> str:
-    """The text of a Markdown file."""
-    try:
-        return page.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise CourseError(f"{page} is not UTF-8. Save it again as UTF-8.") from error

@@ -1,6 +1,5 @@
 """The files that a lab's page offers: its notebook, and what that needs beside it."""
 
-import io
 import zipfile
 from collections.abc import Iterator
 from html import escape
@@ -47,8 +46,10 @@ def links(contents: Contents, source: Path, built: Path) -> Iterator[str]:
         beside[checks_file] = records.to_bytes(exercises)
         needs.append("checks")
     if beside:
-        archive = _zip({f"{source.stem}.ipynb": notebook, **beside})
-        write_whole(built / "labs" / f"{source.stem}.zip", archive)
+        path = built / "labs" / f"{source.stem}.zip"
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in {f"{source.stem}.ipynb": notebook, **beside}.items():
+                archive.writestr(name, content)
         yield _link(f"{source.stem}.zip", f"With its {' and '.join(needs)} (zip)", "download")
     if deck := contents.deck(source):
         yield _link(f"../{contents.addresses[deck]}", "Slides")
@@ -56,11 +57,3 @@ def links(contents: Contents, source: Path, built: Path) -> Iterator[str]:
 
 def _link(address: str, text: str, attribute: str = "") -> str:
     return f'<a href="{quote(address)}" {attribute}>{escape(text)}</a>'
-
-
-def _zip(members: dict[str, bytes]) -> bytes:
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for name, content in members.items():
-            writer.writestr(name, content)
-    return archive.getvalue()

@@ -6,11 +6,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mlai_lite.course import sources
-from mlai_lite.course.figures.recordings import Recording
-from mlai_lite.course.figures.running import named_cells
+from mlai_lite.course.figures.running import Recording, named_cells
 from mlai_lite.course.site import lab, myst
-from mlai_lite.course.site.contents import Contents, read
+from mlai_lite.course.site.contents import Contents
 from mlai_lite.course.site.shown import Gallery
+from mlai_lite.course.slides import assets
 from mlai_lite.course.slides.syntax import DEFINITION
 
 _NAMED_FIGURE = re.compile(r"(?m)^!\[(.*)\]\(([\w/-]+)\) *$")
@@ -26,7 +26,7 @@ def markdown(contents: Contents, runs: Mapping[Path, Recording], built: Path) ->
     if run := runs.get(contents.front):
         text = "\n\n".join(lab.blocks(contents, contents.front, run, gallery))
     else:
-        readme = read(contents.readme) if contents.readme.is_file() else ""
+        readme = assets.text(contents.readme) if contents.readme.is_file() else ""
         text = "# {}\n\n{}".format(*myst.opening(readme, contents.course.name))
 
     drawn_by = named_cells(sources.find([], contents.notebooks))
@@ -61,7 +61,7 @@ def _card(source: Path, picture: str = "") -> str:
 
 
 def _deck(deck: Path) -> str:
-    title, _ = myst.opening(read(deck), deck.stem)
+    title, _ = myst.opening(assets.text(deck), deck.stem)
     return f"- [{title}](../slides/{quote(deck.name)})"
 
 

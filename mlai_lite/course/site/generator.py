@@ -60,14 +60,19 @@ def build(contents: Contents, pages: Mapping[Path, str], built: Path) -> None:
         stage = Path(temporary, "pages")
         for name, page in origins.items():
             write_whole(stage / f"{name}.md", pages[page].encode())
+        # Not as overrides, since Furo looks for pygments_dark_style only in this file.
         conf = "".join(f"{name} = {value!r}\n" for name, value in SETTINGS.items())
         write_whole(stage / "conf.py", conf.encode())
 
         def on_read(app: Sphinx, tree: nodes.document) -> None:
-            links.redirect(contents, origins[app.env.docname], tree, built)
-            formulas.typeset(origins[app.env.docname], tree)
+            page = origins[app.env.docname]
+            try:
+                links.redirect(contents, page, tree, built)
+                formulas.typeset(tree)
+            except CourseError as error:
+                raise CourseError(f"{page}: {error}") from error
             _mark_exercises_and_questions(tree)
-            if origins[app.env.docname] == contents.front:
+            if page == contents.front:
                 app.config.html_title = escape(clean_astext(next(tree.findall(nodes.title))))
 
         app = Sphinx(stage, stage, built, Path(temporary, "trees"), "html", status=None)

@@ -8,12 +8,12 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from mlai_lite.course import checks, copies, sources
-from mlai_lite.course.figures.recordings import Recording
+from mlai_lite.course.figures.running import Recording
 from mlai_lite.course.site import downloads, myst
 from mlai_lite.course.site.contents import Contents, unanswered
 from mlai_lite.course.site.shown import Gallery, has_picture
 from mlai_lite.exercises import feedback
-from mlai_lite.exercises.answers import checked_ids
+from mlai_lite.exercises.answers import checked_ids, solved
 from mlai_lite.exercises.records import Record
 
 _DRAWS = re.compile(r"\b(plt|plot|ax)\.")
@@ -40,11 +40,10 @@ def blocks(contents: Contents, source: Path, run: Recording, gallery: Gallery) -
     """The blocks of the page, cell by cell."""
     cells = sources.read(source)
     exercises = checks.extract(cells)
-    written = {cell.metadata.origin: cell for cell in cells}
-    for asked, solved in zip(
-        copies.student_cells(cells), copies.solutions_cells(cells), strict=True
-    ):
-        cell = written[asked.metadata.origin]
+    cells = [cell for cell in cells if not sources.has_tag(cell, "verify")]
+    results = iter(run.outputs)
+    for cell, asked in zip(cells, copies.student_cells(cells), strict=True):
+        ran = next(results) if cell.cell_type == "code" else []
         if sources.has_tag(cell, "answer"):
             if contents.solutions:
                 summary = str(cell.metadata.get("summary", "Show the answer"))
@@ -52,21 +51,21 @@ def blocks(contents: Contents, source: Path, run: Recording, gallery: Gallery) -
         elif cell.cell_type == "markdown":
             yield cell.source
         elif cell.cell_type == "code" and not _NEEDS_A_STUDENT.fullmatch(cell.source):
-            ran = run.outputs[cell.metadata.origin]
             # A tick for our own answer would tell the reader nothing.
             outputs = [output for output in ran if _notes(output) is None]
             listings = [output for output in ran if (_notes(output) or {}).get("shows_answer")]
             shown = gallery.blocks(cell, outputs)
-            if asked.source != solved.source:
+            code = myst.fence("ipython3", solved(cell.source))
+            if asked.source != solved(cell.source):
                 checked = [exercises[id] for id in checked_ids(cell.source)]
-                answer = [_code(solved), *shown] if contents.solutions else []
-                yield myst.group("task", _code(asked), *_help(checked, answer))
+                folds = _help(checked, [code, *shown] if contents.solutions else [])
+                yield myst.group("task", myst.fence("ipython3", asked.source), *folds)
             elif has_picture(outputs):
-                yield from [*shown, myst.fold("drawing", "Code for this picture", _code(cell))]
+                yield from [*shown, myst.fold("drawing", "Code for this picture", code)]
             elif _DRAWS.search(cell.source) and not outputs:
-                yield myst.fold("drawing", "Code that sets things up", _code(cell))
+                yield myst.fold("drawing", "Code that sets things up", code)
             else:
-                yield from [_code(cell), *shown]
+                yield from [code, *shown]
             if listings and contents.solutions:
                 yield myst.fold("answer", "With the worked answer", *gallery.blocks(cell, listings))
 
@@ -75,10 +74,6 @@ def _notes(output: NotebookNode) -> dict[str, object] | None:
     """What the exercises recorded about an output, if it is one of theirs."""
     notes: dict[str, object] | None = output.get("metadata", {}).get(feedback.KEY)
     return notes
-
-
-def _code(cell: NotebookNode) -> str:
-    return myst.fence("ipython3", cell.source)
 
 
 def _help(exercises: Sequence[Record], answer: Sequence[str]) -> Iterator[str]:

@@ -43,7 +43,7 @@ def redirect(contents: Contents, page: Path, tree: nodes.document, built: Path) 
         path = (folder / unquote(url.path)).resolve()
         if not (path.is_file() and path.is_relative_to(contents.course)):
             raise CourseError(
-                f"{page} shows {url.path}, but the course has no such picture. "
+                f"it shows {url.path}, but the course has no such picture. "
                 "Correct the name, or remove it from the page."
             )
         return (

@@ -10,12 +10,13 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from mlai_lite._support.atomic import write_whole
-from mlai_lite.course.figures import recordings, static_view
+from mlai_lite.course.figures import static_view
+from mlai_lite.course.figures.running import FIGURE, VIEW
 from mlai_lite.course.outputs import repeatable
 from mlai_lite.course.site import myst
 
 _IMAGES = {"image/svg+xml": ".svg", "image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif"}
-_PICTURES = {recordings.FIGURE, recordings.VIEW, *_IMAGES}
+_PICTURES = {FIGURE, VIEW, *_IMAGES}
 _SIZE = re.compile(r'viewBox="\S+ \S+ ([\d.]+) ([\d.]+)"')
 _PANEL = re.compile(r'<clipPath[^>]*>\s*<rect x="(\S+)" y="(\S+)" width="(\S+)" height="(\S+)"')
 # Words, and the ticks and frame of a panel. All that is drawn within it is clipped.
@@ -38,10 +39,10 @@ class Gallery:
         alt = str(cell.metadata.get("alt", ""))
         for output in repeatable(outputs):
             data = output.get("data", {})
-            if view := data.get(recordings.VIEW):
+            if view := data.get(VIEW):
                 src = self._keep(static_view.frames_file(view), ".js")
                 yield _figure(static_view.html(view, alt or view["description"], src=src))
-            elif still := data.get(recordings.FIGURE):
+            elif still := data.get(FIGURE):
                 yield _figure(self._both_themes(still, alt or still["description"]))
             elif kind := next((kind for kind in _IMAGES if kind in data), None):
                 content = data[kind].encode() if "svg" in kind else base64.b64decode(data[kind])

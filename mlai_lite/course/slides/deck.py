@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlai_lite.course.errors import CourseError
+from mlai_lite.course.slides import assets
 from mlai_lite.course.slides.syntax import DEFINITION
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _HEADING = re.compile(r"(##?) +(.*)")
 _PREAMBLE = re.compile(rf"(?:\s|\$|\\[(\[]|%.*)*+{DEFINITION}(?s:.*?)(?=^##? |^---|\Z)", re.M)
 _COLUMNS = re.compile(r"\|\|\|(?: +([1-9]\d)%?)?")
-
-
-class SlideError(Exception):
-    """A fault in one slide. Whoever catches it knows which, and says so."""
 
 
 @dataclass
@@ -48,10 +45,7 @@ class Slide:
 
 def read(deck: Path) -> list[Slide]:
     """Return the slides of a Markdown file."""
-    try:
-        source = deck.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise CourseError(f"{deck} is not UTF-8. Save it again as UTF-8.") from error
+    source = assets.text(deck)
     macros = preamble[0] if (preamble := _PREAMBLE.match(source)) else ""
     slides, fence = [Slide(1, 1, macros=macros)], ""
     for number, line in enumerate(source[len(macros) :].split("\n"), 1 + macros.count("\n")):

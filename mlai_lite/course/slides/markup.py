@@ -13,14 +13,14 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from mlai_lite.course.errors import CourseError
 from mlai_lite.course.figures import static_view
-from mlai_lite.course.slides.deck import SlideError
+from mlai_lite.course.slides.assets import SCRIPT, data_url
 from mlai_lite.course.slides.maths import Typesetter
-from mlai_lite.course.slides.pictures import Picture, Pictures
+from mlai_lite.course.slides.pictures import Pictures
 from mlai_lite.course.slides.syntax import lecturers_markdown
 
 _RAW_TEX = re.compile(r"\$|\\[(\[]|\\[A-Za-z]{2,}")
-_DISPLAYED = {"math_inline": False, "math_inline_double": True, "math_block": True}
 
 
 class Markup:
@@ -28,7 +28,7 @@ class Markup:
 
     def __init__(self, deck: Path, pictures: Pictures) -> None:
         self._deck, self._pictures = deck, pictures
-        self._typesetter = Typesetter()
+        self.typesetter = Typesetter()
         options = {"html": False, "typographer": True, "highlight": _highlight}
         self._markdown = MarkdownIt("commonmark", options).enable(["table", "smartquotes"])
         self._markdown.use(lecturers_markdown)
@@ -37,8 +37,8 @@ class Markup:
     def define(self, macros: str) -> None:
         """Take in a preamble, whether or not its definitions are inside delimiters."""
         tex = re.sub(r"(?m)^\s*(\$+|\\[(\[])|(\$+|\\[)\]])\s*$", "", macros)
-        if self._typesetter.formula(tex, display=True).svg:
-            raise SlideError("only definitions may come between a deck's macros and its heading.")
+        if self.typesetter.formula(tex, display=True):
+            raise CourseError("only definitions may come between a deck's macros and its heading.")
 
     def block(self, text: str) -> str:
         return self._render(self._markdown.parse(text))
@@ -61,59 +61,45 @@ class Markup:
         return re.sub(r"<p>\s*</p>", "", html)  # one that only defined macros
 
     def _figure(self, images: Sequence[Token]) -> str:
-        frames = []
+        html = ""
         for image in images:
             name, _, control = unquote(str(image.attrs["src"])).partition("?")
-            description = image.content
             if control and len(images) > 1:
-                raise SlideError("put a slider in a paragraph of its own.")
+                raise CourseError("put a slider in a paragraph of its own.")
             if control:
-                view = static_view.html(self._pictures.slider(name, control), description)
-                return f"<figure data-prevent-swipe>{view}</figure>"
-            frames += [
-                _images(each, description) for each in self._pictures.frames(self._deck, name)
-            ]
-        tags = [
-            f'<div class="frame{" fragment" * bool(number)}">{frame}</div>'
-            for number, frame in enumerate(frames)
-        ]
-        return f'<figure><div class="picture">{"".join(tags)}</div></figure>'
+                view = self._pictures.slider(name, control)
+                src = data_url(SCRIPT, static_view.frames_file(view))
+                slider = static_view.html(view, image.content, src)
+                return f"<figure data-prevent-swipe>{slider}</figure>"
+            for picture in self._pictures.frames(self._deck, name):
+                tags = "".join(
+                    f"<img class='{kind}' alt='{escape(image.content)}' src='{url}'>"
+                    for kind, url in picture.items()
+                )
+                html += f'<div class="frame{" fragment" * bool(html)}">{tags}</div>'
+        return f'<figure><div class="picture">{html}</div></figure>'
 
     def _finish(self, token: Token) -> None:
-        if token.type in _DISPLAYED:
-            svg, mathml = self._typesetter.formula(token.content, _DISPLAYED[token.type])
-            html = (
-                f'<span class="maths{" display" * _DISPLAYED[token.type]}">'
-                f'<span aria-hidden="true">{svg}</span><span class="spoken">{mathml}</span></span>'
-            )
-            _make_html(token, html if svg else "")
+        if token.type.startswith("math_"):
+            display = token.type != "math_inline"
+            html = self.typesetter.formula(token.content, display)
+            _make_html(token, f'<span class="display">{html}</span>' if display and html else html)
         elif token.type == "text_special":
             token.type = "text"
         elif token.type == "image":
-            raise SlideError(f"put the figure {token.attrs['src']} in a paragraph of its own.")
-
-
-def _images(picture: Picture, description: str) -> str:
-    if picture.dark:
-        urls = {"light": picture.light, "dark": picture.dark}
-    else:
-        urls = {"on-paper" * picture.needs_paper: picture.light}
-    return "".join(
-        f"<img class='{kind}' alt='{escape(description)}' src='{url}'>"
-        for kind, url in urls.items()
-    )
+            raise CourseError(f"put the figure {token.attrs['src']} in a paragraph of its own.")
 
 
 def _refuse_raw_markup(parts: Sequence[Token]) -> None:
     texts = [t for t in parts if t.type.startswith("text") and t.markup != r"\$"]
     text = "".join(t.markup if t.markup in (r"\(", r"\[") else t.content for t in texts)
     if _RAW_TEX.search(text):
-        raise SlideError(
+        raise CourseError(
             f"bad maths: '{text.strip()}' would show as raw TeX. Close each $, \\( and \\[, "
             r"and write a dollar sign as \$."
         )
     if any("![" in t.content for t in texts):
-        raise SlideError(
+        raise CourseError(
             f"'{text.strip()}' would show as text. Put ![words](file) in a paragraph of its own."
         )
 

@@ -1,5 +1,5 @@
 // Runs in Python's embedded JavaScript engine, after MathJax's own files, while a page is built.
-var { startPage, typeset } = (() => {
+var { startPage, typeset, glyphs } = (() => {
   const { adaptors, core, handlers, input, output, mathjax } = MathJax._;
   const adaptor = adaptors.liteAdaptor.liteAdaptor();
   handlers.html_ts.RegisterHTMLHandler(adaptor);
@@ -19,12 +19,12 @@ var { startPage, typeset } = (() => {
       },
       formatError: (_, error) => { throw error; },
     }),
-    // Each formula carries its own glyphs, so that it can be copied anywhere.
-    OutputJax: new output.svg_ts.SVG({ fontCache: "none", font }),
+    // With each glyph's outline given only once, a page's maths takes a quarter of the space.
+    OutputJax: new output.svg_ts.SVG({ fontCache: "global", font }),
   })) - 1;
 
-  const typeset = (number, tex, display, glyphs) => {
-    const lacking = glyphs.filter(([style, code]) => font.getChar(style, code) === undefined);
+  const typeset = (number, tex, display, spares) => {
+    const lacking = spares.filter(([style, code]) => font.getChar(style, code) === undefined);
     for (const [style, code, shape] of lacking) font.defineChars(style, { [code]: shape });
     const page = pages[number];
     try {
@@ -37,5 +37,7 @@ var { startPage, typeset } = (() => {
       return { error: error.message };
     }
   };
-  return { startPage, typeset };
+
+  const glyphs = (number) => adaptor.outerHTML(pages[number].outputJax.fontCache.getCache());
+  return { startPage, typeset, glyphs };
 })();

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import dukpy
 import matplotlib as mpl
@@ -12,8 +12,8 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont
 
 from mlai_lite import plot
+from mlai_lite.course.errors import CourseError
 from mlai_lite.course.slides import assets
-from mlai_lite.course.slides.deck import SlideError
 
 _PARTS = (
     "loader",
@@ -24,12 +24,9 @@ _PARTS = (
     "output/svg/fonts/tex",
 )
 _COLOUR = re.compile(r'(fill|stroke)="(blue|orange|green|pink|gold|sky|grey)"')
+# HTML has no use for namespaces, nor a reader for MathJax's notes to itself.
+_UNUSED = re.compile(r' (data-(c|mml-node|mjx-texclass)|xmlns(:xlink)?)="[^"]*"|xlink:')
 _SPARE_FONTS = {"normal": "STIXGeneral", "bold": "STIXGeneralBol", "italic": "STIXGeneralItalic"}
-
-
-class Formula(NamedTuple):
-    svg: str  # to be seen; empty if the TeX only defines macros
-    mathml: str  # to be spoken
 
 
 class Typesetter:
@@ -38,22 +35,31 @@ class Typesetter:
     def __init__(self) -> None:
         self._page = _mathjax().evaljs("startPage()")
 
-    def formula(self, tex: str, display: bool) -> Formula:
-        """Set one formula. Bad TeX raises a SlideError."""
+    def formula(self, tex: str, display: bool) -> str:
+        """SVG for the eye and MathML for a screen reader, or nothing if it only defines macros."""
         result = _mathjax().evaljs(
-            "typeset(dukpy.page, dukpy.tex, dukpy.display, dukpy.glyphs)",
+            "typeset(dukpy.page, dukpy.tex, dukpy.display, dukpy.spares)",
             page=self._page,
             tex=_for_mathjax(tex),
             display=display,
-            glyphs=[glyph for letter in set(tex) if ord(letter) > 127 for glyph in _spare(letter)],
+            spares=[glyph for letter in set(tex) if ord(letter) > 127 for glyph in _spare(letter)],
         )
         if "(???)" in result.get("mathml", ""):
             result["error"] = r"equations have no numbers to refer to. Use \tag{1}, and write (1)"
         if "error" in result:
-            raise SlideError(f"bad maths: {result['error']}, in ${' '.join(tex.split())}$")
+            raise CourseError(f"bad maths: {result['error']}, in ${' '.join(tex.split())}$")
+        if result["mathml"].count("<") <= 2:
+            return ""
         svg = _COLOUR.sub(lambda m: f'{m[1]}="{_colour(m[2])}"', result["svg"])
-        svg = re.sub(r' data-(c|mml-node|mjx-texclass)="\w*"', "", svg)
-        return Formula(svg if result["mathml"].count("<") > 2 else "", result["mathml"])
+        svg = _UNUSED.sub("", svg).replace("<svg", '<svg aria-hidden="true"', 1)
+        width = re.findall(r' width="([^"]*)"', svg)[0]
+        spoken = f'<span class="spoken">{result["mathml"]}</span>'
+        return f'<span class="maths" style="--width: {width}">{svg}{spoken}</span>'
+
+    def glyphs(self) -> str:
+        """The outlines that the formulas so far refer to, which their page must hold."""
+        outlines = _mathjax().evaljs("glyphs(dukpy.page)", page=self._page)
+        return f'<svg class="glyphs" aria-hidden="true">{outlines}</svg>'
 
 
 def _colour(name: str) -> str:

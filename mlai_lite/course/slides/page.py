@@ -1,21 +1,19 @@
 """Put a deck's slides, reveal.js and the theme together as one page."""
 
+import re
 from html import escape
 from pathlib import Path
 from string import Template
 
 from mlai_lite import plot
+from mlai_lite.course.errors import CourseError
 from mlai_lite.course.figures import static_view
 from mlai_lite.course.slides import assets
-from mlai_lite.course.slides.deck import Slide, SlideError, read
+from mlai_lite.course.slides.deck import Slide, read
 from mlai_lite.course.slides.markup import Markup
 from mlai_lite.course.slides.pictures import Pictures
 
-_FACES = {
-    "regular": "font-weight: 400",
-    "italic": "font-weight: 400; font-style: italic",
-    "semibold": "font-weight: 600",
-}
+_FONTS = assets.REVEAL / "dist/theme/fonts/source-sans-pro"
 
 
 def build(deck: Path, pictures: Pictures, *, dark: bool = False) -> str:
@@ -26,7 +24,7 @@ def build(deck: Path, pictures: Pictures, *, dark: bool = False) -> str:
         try:
             markup.define(slide.macros)
             sections.append(_section(slide, markup))
-        except SlideError as problem:
+        except CourseError as problem:
             raise slide.fault(deck, problem) from problem
     ours = [static_view.SCRIPT, assets.OURS / "present.js", assets.OURS / "speaker.js"]
     return Template(assets.text(assets.OURS / "page.html")).substitute(
@@ -34,6 +32,7 @@ def build(deck: Path, pictures: Pictures, *, dark: bool = False) -> str:
         theme=' data-theme="dark"' * dark,
         styles=_styles(),
         slides="\n".join(sections),
+        glyphs=markup.typesetter.glyphs(),
         scripts="\n".join(_script(path) for path in [assets.REVEAL / "dist/reveal.js", *ours]),
     )
 
@@ -55,18 +54,11 @@ def _section(slide: Slide, markup: Markup) -> str:
 
 
 def _styles() -> str:
-    folder = assets.REVEAL / "dist/theme/fonts/source-sans-pro"
-    fonts = [
-        f"@font-face {{ font-family: Deck; {face}; src: url({url}) }}"
-        for name, face in _FACES.items()
-        for font in [folder / f"source-sans-pro-{name}.woff"]
-        for url in [assets.data_url("font/woff", font.read_bytes())]
-    ]
-    names = ("BLUE", "GOLD", "SKY", "INK", "LIGHT_INK", "DARK_PAPER")
-    colours = "; ".join(f"--{name.lower()}: {getattr(plot, name)}" for name in names)
-    sheets = [assets.REVEAL / "dist/reveal.css", static_view.STYLE]
-    sheets += [assets.OURS / "theme.css", assets.OURS / "windows.css"]
-    return "\n".join([*fonts, f":root {{ {colours} }}", *map(assets.text, sheets)])
+    ours = [static_view.STYLE, assets.OURS / "theme.css", assets.OURS / "windows.css"]
+    css = Template("\n".join(map(assets.text, ours))).substitute(vars(plot))
+    for font in re.findall(r"url\((.*?)\)", css):
+        css = css.replace(font, assets.data_url("font/woff", (_FONTS / font).read_bytes()))
+    return assets.text(assets.REVEAL / "dist/reveal.css") + css
 
 
 def _script(path: Path) -> str:

@@ -3,50 +3,44 @@
 import difflib
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from xml.etree import ElementTree
 
 from PIL import Image
 
 from mlai_lite._support import materials
 from mlai_lite.course import sources
+from mlai_lite.course.errors import CourseError
 from mlai_lite.course.figures import recordings
-from mlai_lite.course.figures.running import named_cells
-from mlai_lite.course.slides.assets import SVG, data_url
-from mlai_lite.course.slides.deck import SlideError
+from mlai_lite.course.figures.running import Recording, named_cells
+from mlai_lite.course.slides.assets import SVG, data_url, text
 
-_KINDS = "an SVG, PNG, JPEG, GIF or WebP file"
 _IN_SVG = "{http://www.w3.org/2000/svg}"
 
-
-class Picture(NamedTuple):
-    """A URL for each theme. A picture that has no dark one may need white paper behind it."""
-
-    light: str
-    dark: str | None = None
-    needs_paper: bool = False
+Picture = dict[str, str]  # a URL for each class of <img>: light and dark, or on-paper, or none
 
 
 class Pictures:
-    """The figures of one course."""
+    """The figures of one course, some of whose labs may have been `recorded` already."""
 
-    def __init__(self, course: Path) -> None:
+    def __init__(self, course: Path, recorded: Mapping[Path, Recording] | None = None) -> None:
         self._course = course
-        self._recordings: dict[Path, recordings.Recording] = {}
+        self._recordings = dict(recorded or {})
 
     def prepare(self, decks: Iterable[Path]) -> None:
         """Run side by side the labs that these decks will need."""
-        text = "".join(deck.read_text(encoding="utf-8", errors="replace") for deck in decks)
-        if names := set(re.findall(r"!\[.*\]\(([\w/-]+)[?)]", text)):
-            self._recorded({self._named[name] for name in names & set(self._named)})
+        names = re.findall(r"!\[.*\]\(([\w/-]+)[?)]", "".join(map(text, decks)))
+        self._recorded({self._named[name] for name in names if name in self._named})
 
     def frames(self, deck: Path, name: str) -> list[Picture]:
         """Return one picture, or each frame if the name ends in a star."""
         if "://" in name:
-            raise SlideError(f"a deck must work offline. Save {name} beside it, and give its path.")
+            raise CourseError(
+                f"a deck must work offline. Save {name} beside it, and give its path."
+            )
         if Path(name).suffix:
             return [_from_file(deck.parent / Path(name.replace("\\", "/")).expanduser())]
         stem = name.removesuffix("*")
@@ -59,10 +53,7 @@ class Pictures:
         }
         drawn = {name: still for run in self._recorded(labs) for name, still in run.stills.items()}
         if found := sorted(filter(wanted.fullmatch, drawn)):
-            pairs = [
-                (drawn[each]["light"].encode(), drawn[each]["dark"].encode()) for each in found
-            ]
-            return [Picture(data_url(SVG, light), data_url(SVG, dark)) for light, dark in pairs]
+            return [_in_both_themes(drawn[each]) for each in found]
         known = {*self._named, *drawn}
         for slides in (deck.parent, self._course / "slides", materials.SLIDES):
             folder = slides / "diagrams"
@@ -80,11 +71,12 @@ class Pictures:
         views: dict[str, dict[str, Any]] = recording.controls.get(name, {})
         if control not in views:
             choices = " or ".join(f"{name}?{each}" for each in views) or f"{name}, as it has none"
-            raise SlideError(f"{name} has no slider {control!r}. Write {choices}.")
+            raise CourseError(f"{name} has no slider {control!r}. Write {choices}.")
         return views[control]
 
-    def _recorded(self, labs: set[Path]) -> list[recordings.Recording]:
-        self._recordings |= recordings.of(sorted(labs - set(self._recordings)))
+    def _recorded(self, labs: set[Path]) -> list[Recording]:
+        new = sorted(labs - set(self._recordings))
+        self._recordings |= recordings.of({lab: sources.read(lab) for lab in new})
         return [self._recordings[lab] for lab in sorted(labs)]
 
     @cached_property
@@ -97,10 +89,14 @@ class Pictures:
         return named_cells(self._labs)
 
 
+def _in_both_themes(still: dict[str, str]) -> Picture:
+    return {theme: data_url(SVG, svg.encode()) for theme, svg in still.items()}
+
+
 def _from_file(path: Path) -> Picture:
     """Read a picture to its end, so that what a browser could not show stops the build."""
     if not path.is_file():
-        raise SlideError(
+        raise CourseError(
             f"there is no file {path}. Give its path from the deck, or name a notebook's figure "
             "without its ending, like gp/name."
         )
@@ -108,28 +104,28 @@ def _from_file(path: Path) -> Picture:
     try:
         if path.suffix.lower() == ".svg":
             _check_svg(path, ElementTree.fromstring(content))
-            return Picture(data_url(SVG, content), needs_paper=True)
+            return {"on-paper": data_url(SVG, content)}
         with Image.open(io.BytesIO(content), formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:
             image.load()
             kind = "jpeg" if image.format == "MPO" else str(image.format).lower()  # from a phone
-            return Picture(data_url(f"image/{kind}", content), None, image.has_transparency_data)
+            return {"on-paper" * image.has_transparency_data: data_url(f"image/{kind}", content)}
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise SlideError(
+        raise CourseError(
             f"cannot show {path}: it is damaged, too large or of another kind. "
-            f"Save it again as {_KINDS}."
+            "Save it again as an SVG, PNG, JPEG, GIF or WebP file."
         ) from error
 
 
 def _check_svg(path: Path, root: ElementTree.Element) -> None:
     if root.tag != f"{_IN_SVG}svg":
-        raise SlideError(f'cannot show {path}. Start it <svg xmlns="{_IN_SVG[1:-1]}" ...>.')
+        raise CourseError(f'cannot show {path}. Start it <svg xmlns="{_IN_SVG[1:-1]}" ...>.')
     for image in root.iter(f"{_IN_SVG}image"):
         for key, link in image.items():
             if key.endswith("href") and not link.strip().startswith("data:"):
-                raise SlideError(f"cannot show {path}, which links to {link}. Embed that in it.")
+                raise CourseError(f"cannot show {path}, which links to {link}. Embed that in it.")
 
 
-def _missing(name: str, known: set[str]) -> SlideError:
+def _missing(name: str, known: set[str]) -> CourseError:
     close = difflib.get_close_matches(name, sorted(known))
     remedy = f"Did you mean {' or '.join(close)}?" if close else f'Mark a cell figure="{name}".'
-    return SlideError(f"there is no figure {name}. {remedy}")
+    return CourseError(f"there is no figure {name}. {remedy}")

@@ -62,7 +62,7 @@ started.then(() => {
     briefed = section;
     panel.querySelector(".said").innerHTML = section.querySelector(".notes")?.innerHTML ?? "";
     const next = section.nextElementSibling?.querySelector(".slide").cloneNode(true);
-    next?.querySelectorAll("static-view").forEach((view) => view.removeAttribute("data-frames"));
+    next?.querySelectorAll("static-view").forEach((view) => view.removeAttribute("data-src"));
     panel.querySelector(".next").replaceChildren(next ?? "The end");
   }
 
