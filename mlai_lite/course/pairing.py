@@ -18,6 +18,7 @@ from mlai_lite.exercises.answers import checked_ids
 
 ALIKE = 0.5  # the share of their words that two versions of a cell have in common, at least
 Base = Mapping[str, str | None]  # by id, the text of each cell, if either side still has it
+Places = dict[str, int]  # by id, a position in another version
 
 
 @dataclass
@@ -41,11 +42,15 @@ def pair(
 ) -> tuple[list[Pair], set[int]]:
     """A Pair for each of their cells, and the positions of our cells that the base lacks."""
     texts = _recognise(base, [*theirs, *ours])
-    pairs = _trace(texts, theirs)
-    kept, rewritten = _follow(texts, ours)
-    for one in pairs:
-        one.place = kept.get(one.origin or "")
-    _guess_places(pairs, ours, rewritten, lost=set(base) - {one.origin for one in pairs})
+    kept, rewritten = _locate(texts, ours, {})
+    pairs = [Pair(cell) for cell in theirs]
+    # A duplicate may share its id, which then goes to the first of the two.
+    by_id = {c.id: n for n, c in reversed(list(enumerate(theirs))) if c.get("id") in texts}
+    traced, _ = _locate(texts, theirs, by_id)
+    for id, n in traced.items():
+        pairs[n] = Pair(theirs[n], id, kept.get(id), untouched=texts[id] == text(theirs[n]))
+    _guess_places(pairs, ours, rewritten, lost=texts.keys() - traced.keys())
+    _find_moves(pairs, base, kept)
     return pairs, set(range(len(ours))) - set(kept.values())
 
 
@@ -60,49 +65,35 @@ def _recognise(base: Sequence[str], cells: Iterable[NotebookNode]) -> Base:
     return texts
 
 
-def _match_texts(
-    base: Base, cells: Sequence[NotebookNode], known: dict[str, int]
-) -> dict[str, int]:
-    """Where the base's cells are among `cells`: as `known`, or else the first with their text."""
-    spare, taken = defaultdict[str | None, list[int]](list), set(known.values())
-    for place, cell in enumerate(cells):
-        if place not in taken:
-            spare[text(cell)].append(place)
-    return known | {
-        id: spare[old].pop(0) for id, old in base.items() if id not in known and spare[old]
-    }
-
-
-def _trace(base: Base, theirs: Sequence[NotebookNode]) -> list[Pair]:
-    """Find their cells in the base: by id or, since editors rewrite ids, by text."""
-    pairs = [Pair(cell) for cell in theirs]
-    # A duplicate may share its id, which then goes to the first of the two.
-    by_id = {c.id: n for n, c in reversed(list(enumerate(theirs))) if c.get("id") in base}
-    for id, n in _match_texts(base, theirs, by_id).items():
-        pairs[n].origin, pairs[n].untouched = id, base[id] == text(theirs[n])
-
-    traced = [one for one in pairs if one.origin]
-    order = SequenceMatcher(None, list(base), [one.origin for one in traced], autojunk=False)
-    for change, _, _, start, stop in order.get_opcodes():
-        for one in traced[start:stop]:
-            one.moved = change != "equal"
-    return pairs
-
-
-def _follow(base: Base, ours: Sequence[NotebookNode]) -> tuple[dict[str, int], dict[str, int]]:
-    """Where the base's cells are now: those that we kept, and those rewritten where they stood."""
-    ids, kept, rewritten = list(base), dict[str, int](), dict[str, int]()
+def _locate(base: Base, cells: Sequence[NotebookNode], known: Places) -> tuple[Places, Places]:
+    """Where the base's cells are: those `known` or unchanged, and those rewritten in place."""
+    ids, found, rewritten, taken = list(base), dict(known), Places(), set(known.values())
     # Aligned first, so that cells with the same text are told apart by their neighbours.
-    aligned = SequenceMatcher(None, list(base.values()), list(map(text, ours)), autojunk=False)
+    aligned = SequenceMatcher(None, list(base.values()), list(map(text, cells)), autojunk=False)
     for change, i, i_end, j, j_end in aligned.get_opcodes():
         if i_end - i == j_end - j:
-            found = kept if change == "equal" else rewritten
-            found.update(zip(ids[i:i_end], range(j, j_end), strict=True))
-    return _match_texts(base, ours, kept), rewritten
+            for id, place in zip(ids[i:i_end], range(j, j_end), strict=True):
+                if id not in known and place not in taken:
+                    (found if change == "equal" else rewritten)[id] = place
+    spare = defaultdict[str | None, list[int]](list)
+    for place in sorted(set(range(len(cells))) - set(found.values())):
+        spare[text(cells[place])].append(place)
+    moved = {id: spare[base[id]].pop(0) for id in base if id not in found and spare[base[id]]}
+    return found | moved, rewritten
+
+
+def _find_moves(pairs: Sequence[Pair], base: Sequence[str], kept: Places) -> None:
+    """Mark the cells that the student has taken out of the base's order."""
+    ids: dict[int | None, str] = {place: id for id, place in kept.items()}
+    placed = [(one, id) for one in pairs if (id := one.origin or ids.get(one.place))]
+    order = SequenceMatcher(None, base, [id for _, id in placed], autojunk=False)
+    for change, _, _, start, stop in order.get_opcodes():
+        for one, _ in placed[start:stop]:
+            one.moved = change != "equal"
 
 
 def _guess_places(
-    pairs: Sequence[Pair], ours: Sequence[NotebookNode], rewritten: dict[str, int], lost: set[str]
+    pairs: Sequence[Pair], ours: Sequence[NotebookNode], rewritten: Places, lost: set[str]
 ) -> None:
     """Pair off what is left, the likeliest first.
 

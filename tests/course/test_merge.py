@@ -151,6 +151,14 @@ def test_cells_with_the_same_text_are_told_apart():
     assert shown(merged) == ["md How?", "md Write here", "md Why?", "md Because"]
 
 
+def test_an_answer_that_has_lost_its_id_stays_under_its_question():
+    lab = ["md Why?", "md Write here", "md How?", "md Write here"]
+    theirs = built(lab)
+    theirs.cells[1].source += " because"
+    rewrite_ids(theirs)
+    assert shown(update(theirs, built([*lab, PLOT]))[0]) == [*shown(theirs), PLOT]
+
+
 def test_a_cell_that_we_began_with_a_blank_line_is_still_known_as_ours():
     theirs = built([f"\n{SETUP}", QUESTION, f"\n{BLANK}"])
     theirs.cells[2].source = ANSWER
