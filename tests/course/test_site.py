@@ -254,6 +254,17 @@ def test_a_download_stops_if_our_checks_would_mark_its_exercises(tmp_path, monke
     exec(first, {})
 
 
+def test_the_download_of_our_lab_has_the_checks_that_its_build_gave(tmp_path):
+    contents = Contents(materials.ROOT, ["7"], solutions=True)  # an exercise there reads a file
+    (lab,) = contents.labs
+    list(downloads.links(contents, lab, tmp_path))
+    notebook = nbformat.read(tmp_path / "labs" / f"{lab.stem}.ipynb", 4)
+    assert notebook.cells[0].source.startswith("# Lab 7")
+    checks = f"checks/{lab.stem}.json"
+    archive = zipfile.ZipFile(tmp_path / "labs" / f"{lab.stem}.zip")
+    assert archive.read(checks) == (materials.NOTEBOOKS / checks).read_bytes()
+
+
 def test_no_solutions_leaves_no_answer_even_from_an_earlier_build(course, site, tmp_path):
     assert [answer for answer in ANSWERS if answer not in everything_in(site)] == []
     out = shutil.copytree(site, tmp_path / "site")

@@ -14,7 +14,8 @@ from nbformat import NotebookNode
 
 from mlai_lite._support import materials
 from mlai_lite._support.atomic import write_whole
-from mlai_lite.course.figures.running import Job, Recording, checks_of, run, to_run
+from mlai_lite.course import sources
+from mlai_lite.course.figures.running import Job, Recording, checks_of, run
 from mlai_lite.course.files import beside
 from mlai_lite.exercises import records
 
@@ -27,7 +28,7 @@ def of(labs: Mapping[Path, Sequence[NotebookNode]], *, site: bool = False) -> di
 
     Only for the `site` is every figure and view drawn where it is shown, with all its controls.
     """
-    kept = {lab: _folder(lab) / f"{_key(lab, to_run(cells))}.site" for lab, cells in labs.items()}
+    kept = {lab: _folder(lab) / f"{_key(lab, cells)}.site" for lab, cells in labs.items()}
     for lab, path in kept.items():
         if not site and not path.is_file():  # the site's recording serves the decks too
             kept[lab] = path.with_suffix(".decks")
@@ -46,9 +47,9 @@ def _folder(notebook: Path) -> Path:
     return folder / notebook.stem
 
 
-def _key(notebook: Path, code: Sequence[NotebookNode]) -> str:
-    cells = [(cell.source, [cell.metadata.get(key) for key in _OPTIONS]) for cell in code]
-    digest = hashlib.sha256(_software() + json.dumps(cells).encode() + checks_of(notebook))
+def _key(notebook: Path, cells: Sequence[NotebookNode]) -> str:
+    code = [(c.source, [c.metadata.get(key) for key in _OPTIONS]) for c in sources.code(cells)]
+    digest = hashlib.sha256(_software() + json.dumps(code).encode() + checks_of(notebook))
     for path in beside(notebook.parents[1]):
         if path.parts[0] != records.FOLDER:
             digest.update(os.fsencode(path) + (notebook.parents[1] / path).read_bytes())

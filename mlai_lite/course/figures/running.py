@@ -40,7 +40,7 @@ class Job(NamedTuple):
 class Recording(NamedTuple):
     """What one lab put out."""
 
-    outputs: list[list[NotebookNode]]  # of each cell in `to_run`
+    outputs: list[list[NotebookNode]]  # of each cell in `sources.code`
     files: int  # how many it wrote
     stills: dict[str, dict[str, str]]  # a "light" and a "dark" SVG, by the figure's name
     controls: dict[str, dict[str, Any]]  # by view and control: a static view, or its like for files
@@ -62,11 +62,6 @@ def named_cells(notebooks: Iterable[Path]) -> dict[str, Path]:
     return found
 
 
-def to_run(cells: Iterable[NotebookNode]) -> list[NotebookNode]:
-    """The code cells, but for those that only check the prose."""
-    return [c for c in cells if c.cell_type == "code" and not sources.has_tag(c, "verify")]
-
-
 def checks_of(notebook: Path) -> bytes:
     """The file that `check` reads, from the source, since the lab's build may be behind."""
     return records.to_bytes(checks.extract(sources.read(notebook)))
@@ -77,7 +72,7 @@ def run(labs: Mapping[Path, Sequence[NotebookNode]], job: Job) -> Iterator[tuple
     stop = threading.Event()
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_KERNELS)) as pool:
         try:
-            recordings = pool.map(lambda lab: _run(lab, to_run(labs[lab]), job, stop), labs)
+            recordings = pool.map(lambda lab: _run(lab, sources.code(labs[lab]), job, stop), labs)
             yield from zip(labs, recordings, strict=True)
         finally:
             stop.set()

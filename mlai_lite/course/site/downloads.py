@@ -39,8 +39,8 @@ def links(contents: Contents, source: Path, built: Path) -> Iterator[str]:
     yield _link(f"{source.stem}.ipynb", "Notebook", "download")
 
     text = "\n".join(cell.source for cell in given)
-    named = [path for path in files.beside(contents.notebooks) if path.name in text]
-    beside = {path.as_posix(): (contents.notebooks / path).read_bytes() for path in named}
+    named = files.named_in(text, contents.notebooks)
+    beside = {path.as_posix(): content for path, content in named.items()}
     needs = ["data"] if beside else []
     if exercises and contents.solutions:  # a check holds its worked answer
         beside[checks_file] = records.to_bytes(exercises)
