@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 import nbformat
 import psutil
 
+from mlai_lite.course import connection
+
 
 class Lab:
     def __init__(self, folder, url, token):
@@ -67,8 +69,11 @@ def ask_kernel(page, expression):
 
 
 @contextmanager
-def serve(root):
-    """Run JupyterLab with all its files and settings under `root`, and stop it afterwards."""
+def serve(root, plain=False):
+    """Run JupyterLab with all its files and settings under `root`, and stop it afterwards.
+
+    It talks to the browser as `mlai-lite lab` does, unless it is `plain`.
+    """
     folder = root / "notebooks"
     folder.mkdir()
     private = ["JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
@@ -88,6 +93,7 @@ def serve(root):
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        *([] if plain else [connection.OPTION]),
     ]
     log = root / "server.log"
     with log.open("wb") as output:

@@ -49,6 +49,18 @@ slider.observe(update, "value")
 update()
 ipywidgets.VBox([slider, figure.canvas])
 """,
+    "The floor: a picture with nothing to draw": """
+from mlai_lite.widgets.picture import Picture
+slider, picture = ipywidgets.IntSlider(0, 0, 100), Picture(width=700)
+
+def update(change=None):
+    square = f'<path d="M0 0H1V1H0z" fill="rgb({255 - slider.value},255,255)"/>'
+    picture.svg = f'<svg viewBox="0 0 2 1"><path/>{square}</svg>'
+
+slider.observe(update, "value")
+update()
+ipywidgets.VBox([slider, picture])
+""",
 }
 
 # At every screen refresh, read which step the picture shows from the colour of its background:
@@ -128,20 +140,24 @@ def measure(page):
     return median(delays), frames / DRAG_SECONDS, moves / DRAG_SECONDS, blanks, wait_for(page, 100)
 
 
-def main():
-    chromium = shutil.which("chromium") or sys.exit("This benchmark needs chromium on the PATH.")
+def measure_each(browser, contenders, plain):
     results = {}
-    with (
-        tempfile.TemporaryDirectory() as root,
-        live_lab.serve(Path(root)) as lab,
-        sync_playwright() as playwright,
-    ):
-        browser = playwright.chromium.launch(executable_path=chromium)
-        for number, (name, code) in enumerate(CONTENDERS.items()):
+    with tempfile.TemporaryDirectory() as root, live_lab.serve(Path(root), plain) as lab:
+        for number, (name, code) in enumerate(contenders.items()):
             page = lab.open(browser, f"{number}.ipynb", [SETUP, code.strip()])
             page.add_style_tag(content=".jp-Cell-inputWrapper {display: none}")
             results[name] = measure(page)
             page.close()
+    return results
+
+
+def main():
+    chromium = shutil.which("chromium") or sys.exit("This benchmark needs chromium on the PATH.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        results = measure_each(browser, CONTENDERS, plain=False)
+        elsewhere = {"`explore`, under a plain `jupyter lab`": CONTENDERS["`explore`"]}
+        results |= measure_each(browser, elsewhere, plain=True)
 
     print(
         "| In JupyterLab | ms a step | Frames/s in a drag | Moves/s | Blank frames | ms to settle |"
@@ -149,7 +165,7 @@ def main():
     print("|---|--:|--:|--:|--:|--:|")
     for name, (delay, rate, moves, blanks, settle) in results.items():
         print(f"| {name} | {delay:.0f} | {rate:.1f} | {moves:.0f} | {blanks} | {settle:.0f} |")
-    ours, interact, _ = results.values()
+    ours, interact, *_ = results.values()
     print(
         f"\nBeside `interact`, `explore` is {interact[0] / ours[0]:.1f}× as quick from input to "
         f"pixels, and shows {ours[1] / interact[1]:.1f}× the frames.\n"

@@ -19,7 +19,10 @@ def serve(folder: Path, first: str, *, port: int | None, browser: bool) -> None:
     import zmq
     from jupyterlab.labapp import LabApp  # slow to import, and --copy-only does without
 
+    from mlai_lite.course import connection
+
     options = [
+        connection.OPTION,
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{quote(first)}",
         "--ip=127.0.0.1",

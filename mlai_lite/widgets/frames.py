@@ -33,6 +33,8 @@ from mlai_lite.widgets.drawing import (
 )
 from mlai_lite.widgets.touch import Panel
 
+MOST_KEPT = 100  # Drawings of an axis, at about 10 kB each.
+
 
 class Frame(NamedTuple):
     svg: str
@@ -46,7 +48,7 @@ class Frames:
         self._drawing, self._style = drawing, style
         self._blank = b""
         self._layouts: dict[Hashable, tuple[list[Any], list[Any]]] = {}
-        self._kept: dict[int, tuple[Hashable, str]] = {}  # How each axis last read, and its SVG.
+        self._kept: dict[Hashable, str] = {}  # The SVG of an axis, by how it read.
 
     def exact(self, values: Mapping[str, Any]) -> Frame:
         """Return the picture of a new figure, and learn from it for the drafts to come."""
@@ -57,11 +59,10 @@ class Frames:
             with suppress(Exception):
                 readings, plan = _survey(figure)
             frame = Frame(as_svg(figure), [Panel(figure, panel) for panel in panels])
-            self._kept.clear()
             with suppress(Exception):
                 figure.set_dpi(72)
                 for number, axis in enumerate(readings):
-                    self._axis_svg(number, axis, readings[axis])
+                    self._axis_svg(number, axis, readings[axis], afresh=True)
                 self._blank = self._blank or _pickled(*self._drawing.blank())
                 if not figure.subfigs:  # They have a layout of their own.
                     boxes = [each.get_position(original=True) for each in figure.axes]
@@ -99,15 +100,19 @@ class Frames:
             svg = svg.replace(f'<g id="gap-{number}"/>', self._axis_svg(number, axis, reading))
         return Frame(svg[svg.index("<svg") :], [Panel(figure, panel) for panel in panels])
 
-    def _axis_svg(self, number: int, axis: Any, reading: Hashable) -> str:
-        """Return the SVG of an axis, which is drawn only if it has changed or moved."""
+    def _axis_svg(self, number: int, axis: Any, reading: Hashable, afresh: bool = False) -> str:
+        """Return the SVG of an axis, which is drawn only if it has not lately read the same."""
         spines = [spine for spine in axis.axes.spines.values() if spine.axis is axis]
         places = [spine.get_spine_transform().get_matrix().tobytes() for spine in spines]
-        key = reading, *axis.get_view_interval(), axis.axes.bbox.bounds, *places
-        if number not in self._kept or self._kept[number][0] != key:
+        key = number, reading, *axis.get_view_interval(), axis.axes.bbox.bounds, *places
+        svg = self._kept.pop(key, None)
+        if afresh or svg is None:
             svg = _svg_of(axis, axis.get_figure(root=True))
-            self._kept[number] = key, svg[svg.index("<g ") : svg.rindex("</svg>")]
-        return self._kept[number][1]
+            svg = svg[svg.index("<g ") : svg.rindex("</svg>")]
+        self._kept[key] = svg
+        if len(self._kept) > MOST_KEPT:
+            del self._kept[next(iter(self._kept))]  # The one that has gone longest unused.
+        return svg
 
 
 class _Gap(Artist):

@@ -2,6 +2,8 @@
 // A place is [x, y], as fractions of the picture from its top left. Only Python knows the data.
 
 const REST = 500; // Milliseconds with no new frame, after which a draft is drawn exactly.
+
+const LATE = 26; // Milliseconds: a little longer than a quick frame takes.
 const NUDGE = 0.01;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -52,6 +54,15 @@ async function prepare(svg, fromFile) {
   return template.content.querySelector("svg");
 }
 
+/** Make one node equal to another. What is unchanged stays, and needs no new style or layout. */
+function patch(old, next) {
+  if (old.isEqualNode(next)) return;
+  const parts = [...next.childNodes];
+  if (old.childNodes.length === parts.length && old.cloneNode().isEqualNode(next.cloneNode())) {
+    [...old.childNodes].forEach((child, i) => patch(child, parts[i]));
+  } else old.replaceWith(next);
+}
+
 /** Return a function that shows the newest frame. The old one stays until a good one is ready. */
 function frames(model, stage, onShown) {
   const host = element("div", "mlai-frame", stage, { role: "img" });
@@ -64,25 +75,20 @@ function frames(model, stage, onShown) {
     if (!frame || turn < shown) return;
     shown = turn;
     frame.style.cssText = "display: block; width: 100%; height: auto";
-    shadow.replaceChildren(frame);
+    patch(shadow.firstChild ?? shadow.appendChild(frame), frame);
     onShown();
   };
 }
 
 /**
- * Return a function to call at each frame, which speaks to the server for a few screen refreshes.
- * Jupyter's server holds a small message back until its last is acknowledged, and a silent browser
- * takes 40 ms to do that. A slider waits for such a message, so silence would halve its rate.
+ * Return a function to call at each frame, which speaks to the server if the next one is late.
+ * That releases whatever a server is holding back: see course/connection.py, which ours uses.
  */
 function keepTalking(model) {
-  let refreshes = 0;
-  function talk() {
-    mention(model, { type: "hello" });
-    if (--refreshes) requestAnimationFrame(talk);
-  }
+  let timer;
   return function start() {
-    if (!refreshes) requestAnimationFrame(talk);
-    refreshes = 3;
+    clearTimeout(timer);
+    timer = setTimeout(mention, LATE, model, { type: "hello" });
   };
 }
 

@@ -207,9 +207,9 @@ gallery = {
 def draw_gallery(ax, x_prime):
     inputs = np.union1d(np.linspace(0, 2, 161), [x_prime])
     for panel, (name, kernel) in zip(ax.flat, gallery.items(), strict=True):
+        panel.set(title=name, xlim=(0, 2), ylim=(-1, 1.3))
         panel.plot([0, 2, np.nan, x_prime, x_prime], [0, 0, 0, -0.3, 1.2], ":", c=plot.GREY, lw=1.2)
         panel.plot(inputs, kernel.K(inputs, [x_prime]))
-        panel.set(title=name, xlim=(0, 2), ylim=(-1, 1.3))
         panel.set_axis_off()
 
 
@@ -912,7 +912,8 @@ def draw_surface(ax, start):
         panel.set(xlim=(0, 1), ylim=(-3, 3))
         panel.set_title(f"{name}: {model.log_likelihood():.1f}".replace("-", "−"))
         plot.model(model, ax=panel, color=plot.ORANGE if name == "start" else plot.BLUE)
-        panel.set(ylabel="", xticks=[0, 0.5, 1], yticks=[-2, 0, 2])
+        panel.set_ylabel("")
+        panel.locator_params(nbins=3)
 
 
 map_colours = plt.cm.viridis(np.linspace(0, 1, len(levels)))

@@ -152,6 +152,18 @@ def test_a_drag_never_blanks_and_ends_on_the_sliders_value(page, cell):
     comes_to_rest(page)
 
 
+def test_the_page_holds_just_the_frame_that_was_sent_whatever_came_before(page, cell):
+    for change in ["lambd=7", "lambd=8", "rows=[[1, 1], [3, 4]]", "rows=[]", "lambd=100"]:
+        svg = ask_kernel(page, f"[view.set({change}), view.picture.svg][1]")
+        page.wait_for_function(
+            """([frame, svg]) => {
+                const sent = Object.assign(document.createElement("div"), {innerHTML: svg});
+                return frame.shadowRoot.firstChild.innerHTML === sent.lastElementChild.innerHTML;
+            }""",
+            arg=[cell.locator(".mlai-frame").element_handle(), svg],
+        )
+
+
 def test_a_draft_that_looks_just_like_the_last_also_comes_to_rest(page, cell):
     ask_kernel(page, "[view.set(), __import__('time').sleep(0.8), view.set()]")
     comes_to_rest(page)
