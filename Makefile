@@ -60,19 +60,20 @@ bench-all: bench bench-sliders
 
 ifeq ($(UV),)
 PYTHON ?= python3
+# The pip that comes with an older Python takes twice as long to choose our packages.
 CREATE = $(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit(\
 	"This needs Python 3.11 or later. Name one, as in: make lab PYTHON=python3.12")' \
-	&& $(PYTHON) -m venv
+	&& $(PYTHON) -m venv $(VENV) && $(INSTALL) --quiet --upgrade pip
 # Compiling every module takes most of pip's time, and Python compiles the few that we import.
 INSTALL = $(BIN)/python -m pip install --no-compile
 else
-CREATE = "$(UV)" venv --seed --allow-existing $(if $(PYTHON),--python $(PYTHON))
+CREATE = "$(UV)" venv --seed --allow-existing $(if $(PYTHON),--python $(PYTHON)) $(VENV)
 INSTALL = "$(UV)" pip install --python $(BIN)/python
 endif
 
 # These empty files record what is installed, so that we install only when there is work to do.
 $(VENV)/has-pip:
-	@$(CREATE) $(VENV)
+	@$(CREATE)
 	@touch $@
 
 $(VENV)/has-labs: pyproject.toml $(VENV)/has-pip
