@@ -50,7 +50,7 @@ def first_lab(commit: str, uv: str, folder: Path) -> tuple[float, float, float, 
         while "?token=" not in log:
             log += make.stdout.readline() or sys.exit(log)
         address = time.perf_counter() - start
-        os.killpg(make.pid, signal.SIGTERM)
+        os.killpg(make.pid, signal.SIGKILL)  # a server that is just starting can miss a SIGTERM
         make.communicate()
 
     start = time.perf_counter()
