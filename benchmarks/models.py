@@ -198,6 +198,10 @@ def lml(rng, quick):
         calls["RLM"] = partial(theirs, x, y)
         # The two weight functions differ, so the lines agree only to within the noise.
         race("LML: fit", f"{len(x):,} × 2", calls, partial(close, tolerance=0.05))
+        if n < 100:
+            beta = mlai.LML(x, y, line).beta
+            calls[Ours.name] = lambda x=x, y=y, b=beta: mlai.LML(x, y, line, beta=b).w_star[:, 0]
+            race("The same, given β", f"{len(x):,} × 2", calls, partial(close, tolerance=0.05))
     k = mlai.kernel(mlai.eq_cov, lengthscale=0.3)
     for n in (30, 1000):
         model = partial(mlai.BLMLGP, *line_with_outliers(rng, n), line, k, X_star=1)

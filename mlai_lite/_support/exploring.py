@@ -58,29 +58,43 @@ class Explorer:
 
     def look_around(self) -> None:
         """Change one thing at a time about the highest peak, and climb from there."""
-        scales, guesser = self.scales, self.guesser
+        scales = self.scales
         for i in np.flatnonzero(scales.is_period):
-            multiples = self.climber.best.values[i] * MULTIPLES ** scales.power_x[i]
-            self.climb_best(_with(self.revived(i), i, multiples))
-            shapes = scales.is_shape & (scales.leaf_of == scales.leaf_of[i])
-            if shapes.any():  # the same cycle, with fine detail in it
-                self.climb_best([np.where(shapes, guesser.at(-0.3), self.climber.best.values)])
-            if len(guesser.leaves) > 1:
-                self.climb_best(self.other_cycles(int(i)), 2)
+            self.vary_period(i)
         for i in np.flatnonzero(scales.is_location):
             self.climb_best(_with(self.revived(i), i, self.places(i)), 2, path=True)
         if scales.is_length.sum() + scales.is_period.sum() > 1:
-            grid = np.array([guesser.at(place) for place in np.linspace(0, 1, 5)])
-            for i in np.flatnonzero(scales.is_length):
-                lengths = np.append(grid[:, i], grid[-1, i] * 30 ** scales.power_x[i])
-                away = np.log(lengths / self.climber.best.values[i]) / scales.power_x[i]
-                far = np.abs(away) > 1.2
-                far[-2:] &= away[-2:] > 0  # past the span of the data, one length is like another
-                self.climb_best(_with(self.revived(i), i, lengths[far]))
-        if len(guesser.leaves) > 1 and not guesser.periods:
-            alive = guesser.variances(self.climber.best.values) > 1e-4 * guesser.spread
-            for leaf in np.flatnonzero(alive & (scales.shares == 1) & (alive.sum() > 1)):
-                self.climb_best([self.without(leaf)])
+            self.vary_lengths()
+        if len(self.guesser.leaves) > 1 and not self.guesser.periods:
+            self.drop_each_term()
+
+    def vary_period(self, i: np.intp) -> None:
+        """Try its multiples, the same cycle with fine detail in it, and other cycles."""
+        scales, guesser = self.scales, self.guesser
+        multiples = self.climber.best.values[i] * MULTIPLES ** scales.power_x[i]
+        self.climb_best(_with(self.revived(i), i, multiples))
+        shapes = scales.is_shape & (scales.leaf_of == scales.leaf_of[i])
+        if shapes.any():
+            self.climb_best([np.where(shapes, guesser.at(-0.3), self.climber.best.values)])
+        if len(guesser.leaves) > 1:
+            self.climb_best(self.other_cycles(int(i)), 2)
+
+    def vary_lengths(self) -> None:
+        """Try each length at values far from its own, from very short to as good as infinite."""
+        power_x = self.scales.power_x
+        grid = np.array([self.guesser.at(place) for place in np.linspace(0, 1, 5)])
+        for i in np.flatnonzero(self.scales.is_length):
+            lengths = np.append(grid[:, i], grid[-1, i] * 30 ** power_x[i])
+            away = np.log(lengths / self.climber.best.values[i]) / power_x[i]
+            far = np.abs(away) > 1.2
+            far[-2:] &= away[-2:] > 0  # past the span of the data, one length is like another
+            self.climb_best(_with(self.revived(i), i, lengths[far]))
+
+    def drop_each_term(self) -> None:
+        """See whether the other terms of a sum do better alone."""
+        alive = self.guesser.variances(self.climber.best.values) > 1e-4 * self.guesser.spread
+        for leaf in np.flatnonzero(alive & (self.scales.shares == 1) & (alive.sum() > 1)):
+            self.climb_best([self.without(leaf)])
 
     def places(self, i: np.intp) -> Array:
         """Values for a location, between the data: some all along, and all near the best."""

@@ -9,7 +9,7 @@ from mlai_lite._support.landscape import FunctionSpace
 from mlai_lite._support.roles import Role, roles_of
 
 if TYPE_CHECKING:
-    from mlai_lite.kernels import Kernel
+    from mlai_lite.kernels import Kernel, kernel
 
 
 class Scales:
@@ -20,28 +20,29 @@ class Scales:
         count = len(self.space.start)
         self.leaf_of, self.spans = np.full(count, -1), np.ones(count)
         self.columns: list[list[int]] = [[]] * count  # those that each number acts on
-        roles = [Role()] * count
+        self.roles = [Role()] * count
         for index, leaf in enumerate(landscape.leaves):
-            X = leaf._columns.of(self.X)
-            read = leaf._columns.indices(self.X.shape[1])
-            spans, found = np.ptp(X, axis=0), roles_of(leaf, X.shape[1])
-            spans = np.where(spans > 0, spans, spans.max() or np.abs(X).max() or 1.0)
-            for slot in self.space.slots:
-                if slot.leaf == index:
-                    each = isinstance(slot.at, slice)
-                    self.leaf_of[slot.at] = index
-                    self.spans[slot.at] = (
-                        spans * len(spans) ** 0.5 if each else np.hypot.reduce(spans)
-                    )
-                    for j, i in enumerate(slot.indices):
-                        roles[i], self.columns[i] = found[slot.key], [read[j]] if each else read
-        self.power_x, self.power_y, self.cycle, is_location = np.array(roles).T
+            self._measure(index, leaf)
+        self.power_x, self.power_y, self.cycle, is_location = np.array(self.roles).T
         self.shares = np.array(_shares(landscape.model.kernel))
         self.powers = self.power_y * self.shares[self.leaf_of]  # θ c^power gives the kernel cK
         free = self.space.free & (self.leaf_of >= 0)
         self.is_period, self.is_location = free & (self.cycle > 0), free & (is_location > 0)
         plain = free & (self.power_y == 0) & ~self.is_period & ~self.is_location
         self.is_length, self.is_shape = plain & (self.power_x != 0), plain & (self.power_x == 0)
+
+    def _measure(self, index: int, leaf: "kernel") -> None:
+        """Fill in the entries for one leaf's numbers, from the columns that it reads."""
+        X, read = leaf._columns.of(self.X), leaf._columns.indices(self.X.shape[1])
+        spans, roles = np.ptp(X, axis=0), roles_of(leaf, len(read))
+        spans = np.where(spans > 0, spans, spans.max() or np.abs(X).max() or 1.0)
+        for slot in (slot for slot in self.space.slots if slot.leaf == index):
+            for j, i in enumerate(slot.indices):
+                self.leaf_of[i], self.roles[i] = index, roles[slot.key]
+                if isinstance(slot.at, slice):  # one for each column
+                    self.columns[i], self.spans[i] = [read[j]], spans[j] * len(spans) ** 0.5
+                else:
+                    self.columns[i], self.spans[i] = read, np.hypot.reduce(spans)
 
     def period(self, i: int, value: float) -> float:
         """The period that number i gives at this value."""
