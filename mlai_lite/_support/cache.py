@@ -6,6 +6,7 @@ hash of its answer, and those calls are all made again before a kept result is u
 """
 
 import functools
+import inspect
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
@@ -32,10 +33,13 @@ class Cache:
 
     def still_true(self) -> bool:
         """Whether every noted call gives the answer that it gave before."""
+        self.in_use = True  # a call may read the model's results, which must not start this again
         try:
             return all(_hash(call()) == answer for call, answer in self.calls)
         except Exception:  # solving afresh will raise it, with its proper context
             return False
+        finally:
+            self.in_use = False
 
     def fill(self, compute: Callable[[Any], T], model: "Model") -> T:
         """Compute, noting the calls. A failure or an interrupt leaves no part of a solution."""
@@ -92,7 +96,15 @@ def up_to_date(method: Method) -> Method:
 
 def afresh(fit: Method) -> Method:
     """Mark `fit`, which sets each `Result` of a model. Calling it always solves from the start."""
-    solve: Callable[[Any], Any] = up_to_date(lambda model: model._cache.fill(fit, model))
+
+    def fit_and_watch(model: Any) -> Any:
+        fit(model)
+        losses = model._cache.results.get("losses")
+        if losses is not None and not is_ours(inspect.unwrap(model.update_s)):  # a user's own rule
+            watched(lambda: np.append(*model.update_s(losses.copy())))
+        return model
+
+    solve: Callable[[Any], Any] = up_to_date(lambda model: model._cache.fill(fit_and_watch, model))
 
     @functools.wraps(fit)
     def forget_and_solve(model: "Model") -> Any:

@@ -235,6 +235,24 @@ def test_so_does_a_change_to_what_a_kernel_or_a_basis_reads(build, read):
     assert np.any(read(model) != before)
 
 
+@pytest.mark.parametrize(
+    ("kind", "more"), [(mlai.LML, {}), (mlai.BLML, {}), (mlai.BLMLGP, {"kernel": EQ, "mu": 1.0})]
+)
+def test_and_so_does_a_change_to_what_a_rule_for_the_weights_reads(kind, more):
+    class Scaled(kind):
+        factor = 1.0
+
+        def update_s(self, losses):
+            return super().update_s(self.factor * losses)
+
+    model = Scaled(YEARS, PACE, LINE, **more)
+    before = model.s
+    assert model.s is before
+    Scaled.factor = 5.0
+    np.testing.assert_equal(model.s, Scaled(YEARS, PACE, LINE, **more).s)
+    assert np.any(model.s != before)
+
+
 def test_integer_keywords_stay_integers():
     def waves(x, x_prime, variance=1, harmonics=3, column=1):
         gap = (x - x_prime)[..., column]
