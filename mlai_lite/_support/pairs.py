@@ -4,19 +4,16 @@ One pair is the definition. A call on whole arrays is far quicker, but `.sum()`,
 may then mix the pairs up, so that a term goes missing or spreads to all. A valid term that is
 non-zero anywhere is non-zero on the diagonal, since k(x, x')² ≤ k(x, x) k(x', x'). So the arrays
 are believed only if they match single pairs on the whole diagonal, and on a partner for each point.
-A function that `sealed` can vouch for is spared those calls.
 """
 
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from mlai_lite._support.cache import watched
 from mlai_lite._support.inputs import MAX_POINTS, Array, read_only
-from mlai_lite._support.sealed import keeps_pairs_apart
 
 OfPoints = Callable[[Array, Array], Any]
 Route = Callable[[OfPoints, Array, Array], Array]
@@ -113,28 +110,17 @@ def at_once(k: OfPoints, x: Array, x_prime: Array) -> Array:
 
 
 def one_by_one(k: OfPoints, x: Array, x_prime: Array) -> Array:
-    """The same, as a call for each pair would give it."""
-    K = watched(_as_defined, k, x, x_prime)
-    if not np.isfinite(K).all():
-        at = tuple(np.argwhere(~np.isfinite(K))[0])
-        a, b = (points[at] for points in np.broadcast_arrays(x, x_prime))
-        raise ValueError(
-            f"The covariance function gave {K[at]} for x = {a} and x_prime = {b}. "
-            "Look for a division by zero, or the root or power of a negative number."
-        )
-    return K
+    """The same, with a call for each pair."""
+    return watched(_each_pair, k, x, x_prime)
 
 
-@np.errstate(all="ignore")
-def _as_defined(k: OfPoints, x: Array, x_prime: Array) -> Array:
+def _each_pair(k: OfPoints, x: Array, x_prime: Array) -> Array:
     *shape, d = np.broadcast(x, x_prime).shape
-    if keeps_pairs_apart(k, d):
-        with suppress(Exception):  # single pairs will say what is wrong
-            return at_once(k, x, x_prime)
     # Copies, which the function may edit as it likes.
     left, right = (points.copy().reshape(-1, d) for points in np.broadcast_arrays(x, x_prime))
     try:
-        answers = list(map(k, left, right))
+        with np.errstate(all="ignore"):
+            answers = list(map(k, left, right))
     except Exception as error:
         advice = f"\n{_RECIPE}" if "index" in str(error) or "shape" in str(error) else ""
         raise ValueError(
@@ -143,7 +129,15 @@ def _as_defined(k: OfPoints, x: Array, x_prime: Array) -> Array:
         ) from error
     if set(map(type, answers)) != {np.float64}:
         answers = list(map(_one_number, answers))
-    return np.reshape(answers, shape)
+    K = np.reshape(answers, shape)
+    if not np.isfinite(K).all():
+        at = tuple(np.argwhere(~np.isfinite(K))[0])
+        a, b = (points[at] for points in np.broadcast_arrays(x, x_prime))
+        raise ValueError(
+            f"The covariance function gave {K[at]} for x = {a} and x_prime = {b}. "
+            "Look for a division by zero, or the root or power of a negative number."
+        )
+    return K
 
 
 def _one_number(answer: Any) -> float:

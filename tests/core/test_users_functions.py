@@ -9,7 +9,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mlai_lite as mlai
-from mlai_lite._support.sealed import keeps_pairs_apart
 
 EQ = mlai.kernel(mlai.eq_cov, lengthscale=20)
 
@@ -89,65 +88,17 @@ def test_a_kernel_that_is_wrong_on_arrays_only_away_from_its_start():
     assert 1889 < mlai.GP(x, y, mlai.kernel(breaks)).optimize()["location"] <= 1890
 
 
-# Steps from two quantities to a third. Some mix pairs up always, and some only for certain shapes.
-STEPS = [
-    np.add,
-    np.multiply,
-    np.maximum,
-    np.matmul,
-    np.dot,
-    lambda a, b: np.where(a > b, a, 0.3),
-    lambda a, b: np.cos(a) * [1.0, 2.0],
-    lambda a, b: a if np.all(a > b) else b,
-    lambda a, b: a[..., 0],
-    lambda a, b: a[..., ::-1],
-    lambda a, b: a[0],
-    lambda a, b: a[..., None],
-    lambda a, b: np.sum(a),
-    lambda a, b: np.sum(a, axis=0),
-    lambda a, b: np.sum(a, axis=-1),
-    lambda a, b: np.linalg.norm(a, axis=-1),
-    lambda a, b: np.add.reduce(a),
-    lambda a, b: np.asarray(a),
-    lambda a, b: sum(a),
-]
-
-
-@settings(max_examples=600)
-@given(
-    st.lists(st.tuples(st.sampled_from(STEPS), st.integers(1, 3), st.integers(1, 3)), max_size=3),
-    st.booleans(),
-)
-@example([(STEPS[8], 1, 1), (np.add, 1, 2)], True)  # a number for each pair, plus its columns
-@example([(STEPS[8], 1, 1), (STEPS[6], 1, 1)], True)
-@example([(STEPS[8], 1, 1)], True)
-def test_a_function_that_is_vouched_for_is_the_same_on_arrays(program, summed):
-    def function(x, y):
-        found = [x, y, x - y]
-        for step, i, j in program:
-            found.append(step(found[-i], found[-j]))
-        return np.sum(found[-1], axis=-1) if summed else found[-1]
-
-    if keeps_pairs_apart(function, 2):
-        x, y = np.random.default_rng(0).normal(size=(2, 2, 2, 2))  # any axis can pass for another
-        assert_close(function(x, y), [list(map(function, *row)) for row in zip(x, y, strict=True)])
-
-
-@pytest.mark.parametrize("function", [mlai.matern52_cov, mlai.eq_cosine_cov, mlai.white_cov])
-def test_a_plain_formula_is_not_called_for_each_point(function):
-    calls = []
-
-    def mine(x, x_prime):
-        calls.append(1)
-        return function(x, x_prime)
-
-    mlai.GP(YEARS, PACE, mlai.kernel(mine)).predict(np.linspace(1890, 2030, 500))
-    assert len(calls) < len(YEARS)
-
-
 def in_place(x, y):
     x -= y
     return np.exp(-np.sum(x**2, axis=-1))
+
+
+def by_length(x, y):
+    try:
+        columns = len(x)
+    except TypeError:
+        columns = 1
+    return bump(x, y) ** (1 / columns)
 
 
 STUDENTS = {
@@ -163,6 +114,8 @@ STUDENTS = {
     "stray sum": lambda x, y: bump(x, y) * np.exp(-np.abs(x - y).sum() / 1000),
     "stray norm": lambda x, y: bump(x, y) * (1 if np.linalg.norm(x - y) < 0.3 else 0.5),
     "rare if": lambda x, y: bump(x, y) * (2 if 0.1 < x.mean() + y.mean() < 0.2 else 1),
+    "len": by_length,
+    "isinstance": lambda x, y: bump(x, y) * (x.size if isinstance(x, np.ndarray) else 1),
     "built-in": lambda x, y: mlai.eq_cov(x, y) * mlai.linear_cov(x, y),
 }
 
