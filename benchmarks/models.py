@@ -101,6 +101,11 @@ def each(job, model, libraries=LIBRARIES):
 def predict(rng, quick):
     for size, model, X in gp_cases(rng, quick):
         race("GP: build and predict", size, each(lambda m, X=X: m.fit().predict(X), model), close)
+        if model.kernel.name == "own":  # checked on the diagonal, and on a partner for each point
+            points = np.vstack([model.X, X, model.X, X])
+            calls = each(lambda m, X=X: m.fit().predict(X), model, [Ours])
+            calls["its single pairs"] = lambda points=points: list(map(own_cov, points, points))
+            race("The same", size, calls)
     for n in (30, 700):
         size, model, X = simulate(rng, "EQ", n, 1)
         model.sigma2 = rng.uniform(0.05, 0.2, len(model.X))

@@ -119,7 +119,8 @@ class Parameterised:
     def _matches(self, pattern: str) -> list[tuple[str, int | None]]:
         """Each matching name, with the entry of a vector that is meant, or None for all of it."""
         named = self._named()
-        listed = f"The names are: {', '.join(named) or '(none)'}."
+        names = [f"{name}[{e}]" for name, one in named.items() for e in one.entries]
+        listed = f"The names are: {', '.join([*named, *names]) or '(none)'}."
         try:
             alternatives = [pattern] if "(" in _ENTRY.sub(r"\1", pattern) else pattern.split("|")
             matches = [match for one in alternatives for match in _match(one, named)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ class Extract(NamedTuple):
 
     columns: list[pd.Series]
     decimal: str | None  # the mark that the file's other numbers use
-    totals: dict[int, str]  # rows at the end that are labelled as totals
+    totals: dict[int, str]  # rows at the end that are labelled as totals, means and so on
     notes: list[str]
 
 
@@ -38,14 +39,9 @@ def data_set(
     blank, empty, words = _not_values(columns, codes)
     first_words = [column[words].iloc[0] if words.any() else "" for column in columns]
     used = ~blank.any(axis=0) & ~words
-    for row, label in totals.items():
-        if any(label in each for each in codes):
-            used &= rows != row
-        elif used[rows == row].any() and not all_are_data:
-            raise ValueError(
-                f"Is row {row}, which says {label!r}, a summary of the others? "
-                f"To leave it out, pass gaps={label!r}, or list that with your other gaps."
-            )
+    used &= ~rows.isin([row for row, label in totals.items() if any(label in c for c in codes)])
+    if not all_are_data:
+        _question_labels({row: label for row, label in totals.items() if used[rows == row].any()})
     _require_rows(used, labels)
     _question_second_table(columns[-1], used, words & ~blank.any(axis=0))
 
@@ -73,7 +69,9 @@ def data_set(
         for j, cells in enumerate(columns):
             if given[j] is None or not isinstance(gaps, Mapping):
                 numerals.question_codes(cells[used], values[:, j])
-        _question_sum(columns[-1][used].iloc[-1:], values)
+        last = [cells[used].iloc[-1:] for cells in columns]
+        beside_gaps = [cells[~used & ~words & ~b] for cells, b in zip(columns, blank, strict=True)]
+        _question_sum(last, values, [_sum_of(cells, decimal or usual) for cells in beside_gaps])
 
     # Account for every row.
     kept, repeats = _in_order(values)
@@ -171,11 +169,34 @@ def _question_second_table(y: pd.Series, used: Any, headings: Any) -> None:
         )
 
 
-def _question_sum(last: pd.Series, values: Array) -> None:
-    if len(values) > 4 and np.allclose(values[:-1].sum(0), values[-1], 1e-9, 0) and values[-1, -1]:
+def _question_labels(summaries: dict[int, str]) -> None:
+    if summaries:
+        (row, label), *others = summaries.items()
         raise ValueError(
-            f"Is {quote(last)} a total? Its row is the sum of the rows above. "
-            f"To leave it out, pass gaps={last.iloc[0]!r}. To keep it, pass gaps=[]."
+            f"Is row {row}, which says {label!r}, a summary of the others? To leave it out"
+            f"{', and those like it' * bool(others)}, pass "
+            f"gaps={list(summaries.values()) if others else label!r}, or list that with your "
+            "other gaps. If it is data, rename it."
+        )
+
+
+def _sum_of(cells: pd.Series, decimal: str | None) -> float:
+    with suppress(ValueError):  # they are not numbers, so a spreadsheet would not add them
+        return float(numerals.read_numbers(cells, decimal, None)[0].sum())
+    return 0.0
+
+
+def _question_sum(last: list[pd.Series], values: Array, left_out: list[float]) -> None:
+    """Ask if the last row adds up the others, with or without those that have a gap."""
+    above, row = values[:-1].sum(axis=0), values[-1]
+    adds_up = any(np.allclose(total, row, 1e-9, 0) for total in (above, above + left_out))
+    if len(values) > 4 and adds_up and row[-1]:
+        # `gaps` leaves out every row that holds its value, so offer only one that no other does.
+        own = [c.iloc[0] for c, v in zip(last, row, strict=True) if v not in values[:-1]]
+        remedy = f"pass gaps={own[-1]!r}" if own else "delete it"
+        raise ValueError(
+            f"Is {quote(last[-1])} a total? Its row is the sum of the rows above. "
+            f"To leave it out, {remedy}. To keep it, pass gaps=[]."
         )
 
 

@@ -21,7 +21,13 @@ _COMMENT = re.compile(r"^ *#(?!N/A|[A-Z/0]+[!?]).*", re.MULTILINE)
 _ALIGNED = [
     re.compile(form) for form in (r"\S+(?: \S+)*", r'"[^"\n]*"|\S+', r"\S+(?: \d\d?:\d\d\S*)?")
 ]
-_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average):?", re.I)
+FOOT = 8  # lines, in which a row may be a summary of the table
+_SUMMARY = re.compile(
+    r"((grand|sub) ?)?(total(s|e)?|sum(me|a)?|somme|gesamt|count|mean|average|avg|median?|moyenne"
+    r"|mittelwert|durchschnitt|promedio|(min|max)(imum)?|sd|std|std?\.? ?dev"
+    r"|standard deviation)[.:]?",
+    re.I,
+)
 
 
 def extract(path: Path, columns: Sequence[Column], sheet: str | None) -> Extract:
@@ -110,9 +116,9 @@ def _cut(body: str, at: Layout) -> Extract:
             f"The table has {width} columns, but there are more cells in {list_rows(long)}. "
             f"Give every column a heading, and put any cell that holds {separator!r} in quotes."
         )
-    last = zip(table.index[::-1], body.rsplit("\n", 5)[-5:][::-1], strict=False)
+    last = zip(table.index[::-1], body.rsplit("\n", FOOT)[-FOOT:][::-1], strict=False)
     labels = [(row, cell) for row, line in last for cell in split(line, separator)]
-    totals = {row: c for row, c in labels if _TOTAL.fullmatch(c) and body.count(c) == 1}
+    totals = {row: c for row, c in labels[::-1] if _SUMMARY.fullmatch(c) and body.count(c) == 1}
     stripped = {i: list(map(str.strip, table[str(i)].to_numpy())) for i in at.positions}
     columns = [pd.Series(stripped[i], table.index, object, at.headings[i]) for i in at.positions]
     return Extract(columns, _usual_mark(body, separator, columns), totals, notes)

@@ -45,11 +45,15 @@ def held(model: Model, at: Any, rows: int) -> Array:
     point = np.median(model.X, axis=0)
     if hasattr(at, "items"):  # a dict, or a row of a table
         for column, value in at.items():
-            point[position(model, column)] = value
+            if np.size(value) != 1:
+                raise ValueError(f"at has {np.size(value)} values for {column!r}. Give just one.")
+            point[position(model, column)] = numbers(value, "at").item()
     elif at is not None:
         if np.size(at) != len(point):
             raise ValueError(f"at needs a value for each of {len(point)} inputs, or to be a dict.")
         point = numbers(at, "at").ravel()
+    if not np.isfinite(point).all():
+        raise ValueError(f"at is {point}. Give finite values, or leave an input out of a dict.")
     return np.tile(point, (rows, 1))
 
 

@@ -157,3 +157,5 @@ def test_a_tables_columns_are_matched_by_name_in_every_call():
     np.testing.assert_equal(model.kernel.K(swapped), kernel.K(table))
     np.testing.assert_equal(model.predict(swapped.iloc[2]), model.predict(table[2:3]))
     assert "eq.lengthscale[b]  3" in str(model)
+    with pytest.raises(KeyError, match=r"The names are: .*eq\.lengthscale\[b\]"):
+        model["lengthscale[B]"]

@@ -184,6 +184,25 @@ def test_a_question_names_the_cell_and_each_answer_that_it_offers_works(read, te
     assert_allclose(first_rows, answers, rtol=1e-14)
 
 
+@pytest.mark.parametrize(
+    "foot",
+    [
+        ",115,24",  # 24 is also an input
+        "f,26,\n,141,24",
+        "f,,10\n,115,34",
+        "Summe,0,24",
+        "Average,23,4.8\nSD,1.6,1.9",
+        "Min,21,2\nMax,25,7\nMedian,23,5\nCount,5,5\nMean,23,4.8\nStd. dev.,1.6,1.9",
+    ],
+)
+def test_the_advice_about_a_summary_leaves_just_the_data(read, foot):
+    text = f"run,t,v\na,21,2\nb,22,5\nc,23,4\nd,24,7\ne,25,6\n{foot}\n"
+    with pytest.raises(ValueError, match=r"a total|a summary") as question:
+        read(text)
+    gaps = eval(re.search(r"gaps=('.*?'|\[.+?\])", str(question.value))[1])
+    assert rows(read(text, gaps=gaps)) == [[21, 2], [22, 5], [23, 4], [24, 7], [25, 6]]
+
+
 def test_a_row_with_a_gap_can_settle_the_order_of_dates(read):
     assert rows(read("t,v\n01/02/2024,1\n13/02/2024,\n")) == [[year(2024, 2, 1), 1]]
 

@@ -34,6 +34,7 @@ def plane():
         (None, TABLE["heat"].median()),
         ({"heat": 0.5}, 0.5),
         ([2, 0, 0], 2),
+        (TABLE.iloc[[2]], TABLE["heat"][2]),
         (TABLE.mean() + 1, None),
     ],
 )
@@ -133,6 +134,8 @@ def test_a_great_many_points_make_a_small_file(ax):
     [
         (lambda model, ax: plot.slice(model, "sugar", ax), "no input 'sugar'.*'heat'"),
         (lambda model, ax: plot.slice(model, 0, ax, at=[1, 2]), "each of 3 inputs"),
+        (lambda model, ax: plot.slice(model, 0, ax, at=TABLE[:2]), "at has 2 values for 'heat'"),
+        (lambda model, ax: plot.slice(model, 0, ax, at={"salt": np.nan}), "at is .*nan"),
         (lambda model, ax: plot.contour(model, (0, "heat"), ax), "two different columns"),
         (lambda model, ax: plot.components(model, [ax]), "3 terms"),
         (lambda model, ax: plot.model(model, ax), r"plot\.slice"),
