@@ -3,6 +3,7 @@
 The result follows our order. A cell that they added or moved stays behind the cell that it follows.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
@@ -20,6 +21,7 @@ from mlai_lite.exercises.feedback import Status
 from mlai_lite.exercises.page import marks, verdict
 
 MARK = "Course update"
+_NOTE = re.compile(rf"> \*\*{MARK}, [\d-]+\.\*\* (.*)")
 _BOTH = (
     "We changed a cell that you had changed too. Below is our new version, and then yours. "
     "Carry your work into ours, and delete yours when you no longer need it."
@@ -103,10 +105,17 @@ def merge(
             last += 1  # what followed a withdrawn cell now follows those that replace it
         at[last] += cells_for(one)
 
-    merged.cells = [cell for place in sorted(at) for cell in at[place]]
+    merged.cells = _said_once([cell for place in sorted(at) for cell in at[place]])
     merged.metadata[KEY] = {**ours.metadata.get(KEY, {}), "ids": " ".join(cell_ids(ours.cells))}
     merged.nbformat_minor = max(theirs.nbformat_minor, ours.nbformat_minor)
     return merged, changes
+
+
+def _said_once(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Drop a note from an earlier update, if the next cell says just the same."""
+    notes = [match and match[1] for match in (_NOTE.fullmatch(cell.source) for cell in cells)]
+    following = [*notes[1:], None]
+    return [c for c, a, b in zip(cells, notes, following, strict=False) if not a or a != b]
 
 
 def _give_ids(theirs: Sequence[NotebookNode], ours: Sequence[NotebookNode]) -> None:

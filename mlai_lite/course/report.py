@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     sections = {
         "Hardest exercises": _hardest(every, exercises),
         "Commonest named mistakes": _commonest(every, exercises),
-        "Named like copies (rename one to say whose it is)": _listed(handed_in.copies),
+        "Doubtful names (rename a file to say whose it is)": _listed(handed_in.doubtful),
         "Not read": _listed(handed_in.unread),
     }
     for heading, lines in sections.items():

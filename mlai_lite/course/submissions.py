@@ -13,32 +13,36 @@ _DOWNLOADS = (
     r"(?P<name>[^_]+)(_LATE|_late)?_(?P<number>\d+)_\d{3,}_.*",  # Canvas
     r"(?P<number>\d+)-\d+ - (?P<name>.+?) ?- .*",  # Brightspace
 )
-# What browsers, Jupyter, Colab and file managers add to the name of a second copy.
-_COPY = re.compile(r"^(copy of )+|([ _-]*(\(\d+\)|(?<![a-z])copy ?\d*))+$", re.IGNORECASE)
+# What people, browsers, Jupyter, Colab and file managers add to the name of a second copy.
+_COPY = re.compile(r"^(copy of )+|([ _-]*(\(\d+\)|(?<![a-z])(copy ?\d*|final|v\d+)))+$", re.I)
+_NOTEBOOK = re.compile(r"\.ipynb(\..*)?$", re.I)  # a browser may add .json or .txt
 
 
 class Submissions:
-    """A folder's notebooks: `by_student`, oldest first, with what is `unread` or named as a copy.
+    """A folder's notebooks: `by_student`, oldest first, with what is `unread` or `doubtful`.
 
     A student is a subfolder, or a loose notebook's name without that of any of the `labs`.
     """
 
     def __init__(self, folder: Path, labs: Sequence[str]) -> None:
         self.unread: dict[Path, str] = {}
-        self.copies: dict[Path, str] = {}
+        self.doubtful: dict[Path, str] = {}
         paths = sorted(self._search(folder), key=lambda path: (path.stat().st_mtime, path))
         owners = _owners([path.relative_to(folder).parts for path in paths], labs)
         namesakes = Counter(name for name, _ in set(owners))
+        # With no name but the lab's, copies are as likely to be several students' downloads.
+        students = {name.casefold(): name for name, number in sorted(owners) if name and not number}
         found = defaultdict(list)
         for path, (name, number) in zip(paths, owners, strict=True):
-            if number and namesakes[name] > 1:
-                name = f"{name} ({number})"
-            elif (original := _COPY.sub("", name)) != name:
-                # With no name but the lab's, these are as likely to be several students' downloads.
-                is_known = bool(original) and (original, "") in owners
-                name = original if is_known else name
-                self.copies[path] = f"counted as {name}'s" if is_known else "given its own row"
-            found[name or folder.resolve().name].append(path)
+            original = _COPY.sub("", name)
+            student = students.get(original.casefold(), name) or folder.resolve().name
+            if number:
+                student = f"{name} ({number})" if namesakes[name] > 1 else name
+            elif name and student != name:
+                self.doubtful[path] = f"counted as {student}'s"
+            elif original != name or (students and not name):
+                self.doubtful[path] = f"given its own row, {student!r}"
+            found[student].append(path)
         self.by_student = dict(sorted(found.items(), key=lambda item: item[0].casefold()))
 
     def _search(self, folder: Path, *, top: bool = True) -> Iterator[Path]:
@@ -52,7 +56,7 @@ class Submissions:
                         yield from self._search(path, top=False)
                 elif path.suffix.lower() == ".zip":
                     self.unread[path] = "unzip it, if it holds notebooks"
-                elif path.suffix.lower() == ".ipynb":
+                elif _NOTEBOOK.search(path.name):
                     if path.is_file():
                         yield path
                     else:
@@ -82,5 +86,5 @@ def _owner(place: Sequence[str], labs: Sequence[str]) -> tuple[str, str]:
     if len(place) > 1:
         return place[0], ""
     lab = "|".join([*map(re.escape, labs), r"(?<![a-z])lab[ _-]?\d+"])
-    pieces = re.split(lab, Path(place[0]).stem, flags=re.IGNORECASE)
-    return " ".join(piece.strip(" _-") for piece in pieces).strip(), ""
+    pieces = re.split(rf"\((?:{lab})\)|{lab}", _NOTEBOOK.sub("", place[0]), flags=re.IGNORECASE)
+    return " ".join(piece.strip(" ._-") for piece in pieces).strip(), ""

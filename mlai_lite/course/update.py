@@ -83,15 +83,26 @@ def plan(copy: Handout, name: str, ours: bytes | None) -> Step | None:
     theirs, given = path.read_bytes(), copy.given.get(name) or FIRST_RELEASE["files"].get(name)
     if theirs == ours:
         return None
-    if ours is None or digest(theirs) == given or is_checks(name):
+    if ours is None or given in _digests(theirs) or is_checks(name):
         return Step(name, ours, "removed." if ours is None else "updated.", theirs)
     if path.suffix == ".ipynb":
         return _merged(copy, name, theirs)
     if digest(ours) == given:
         return None
     beside = Path(name).with_stem(f"{path.stem}-new-{digest(ours)[:6]}").as_posix()
-    news = f"our new {name}. Yours differs from the old one, so it stays."
+    news = (
+        f"our new {name}. You had changed yours, so it stays, and the labs and their checks still "
+        "read it. To use ours, rename yours and run this again."
+    )
     return None if os.path.lexists(copy.folder / beside) else Step(beside, ours, news)
+
+
+def _digests(content: bytes) -> list[str]:
+    """A file's digest with any line endings, which an editor may change with no one asking."""
+    return [
+        digest(content),
+        *(digest(re.sub(rb"\r?\n", end, content)) for end in (b"\n", b"\r\n")),
+    ]
 
 
 def _merged(copy: Handout, name: str, content: bytes) -> Step | None:

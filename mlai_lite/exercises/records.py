@@ -103,8 +103,8 @@ def _search(lab: object) -> tuple[dict[str, Record], bool]:
             return found, folder in nearby
         labs |= set(map(_lab_of, records))
     raise ValueError(
-        f"There is no lab {lab!r}. The labs are {', '.join(sorted(labs))}. If this one came with a "
-        f"folder called {FOLDER}, keep that beside the notebook."
+        f"There is no lab {lab!r}. The labs are {', '.join(sorted(labs))}. To be marked, this one "
+        f"needs its folder called {FOLDER} beside the notebook. Your lecturer has one."
     )
 
 

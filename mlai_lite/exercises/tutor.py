@@ -30,7 +30,8 @@ def check(id: str, answer: object = None, *more: object) -> Feedback:
         "A function must `return` its answer.",
     }[status]
     heading = f"{status.mark} Exercise {id}: {status.wording}"
-    nudge = "" if status is Status.RIGHT else f'For a nudge, run `hint("{id}")`.'
+    offer = "a nudge" if record.hints else "" if record.sealed else "the worked answer"
+    nudge = f'For {offer}, run `hint("{id}")`.' if offer and status is not Status.RIGHT else ""
     card = Card(heading, prose, verdict.detail, status.colour, nudge)
     card.show(title=record.title, named=verdict.named)
     return Feedback(status, card)

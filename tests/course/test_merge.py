@@ -79,6 +79,12 @@ def test_where_both_changed_a_cell_theirs_runs_last(answered):
     assert changes.revised == ["1.1"]
 
 
+def test_the_same_note_does_not_pile_up(answered):
+    for word in ("here", "there", "anywhere"):
+        answered, _ = update(answered, built([SETUP, f"{QUESTION} {word}", BLANK, PLOT]))
+    assert shown(answered) == [SETUP, f"{QUESTION} anywhere", "NOTE", ANSWER, PLOT]
+
+
 def test_a_new_question_is_pointed_out_only_to_those_who_answered(answered):
     ours = built([SETUP, f"{QUESTION} here", BLANK, PLOT])
     merged, _ = update(answered, ours)

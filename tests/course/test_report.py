@@ -85,6 +85,11 @@ LAB, OTHER = "01_bayesian_regression.ipynb", "02_gaussian_processes.ipynb"
         ([f"Week 1/all/ann/{LAB}", f"Week 1/all/bo/{LAB}"], ["ann", "bo"]),
         ([LAB, OTHER], ["class"]),
         (["ann.ipynb", f"bo_{LAB}", f"bo_{OTHER}", "Lab1-cy.ipynb"], ["ann", "bo", "cy"]),
+        (
+            ["dee_lab09.ipynb.json", "eve_lab9.ipynb.ipynb", "kim (lab 9).ipynb", "lu.lab9.IPYNB"],
+            ["dee", "eve", "kim", "lu"],
+        ),
+        (["Xi_Lab1.ipynb", "xi_lab3.ipynb"], ["xi"]),
         (["student_01_lab1.ipynb", "student_02_lab1.ipynb"], ["student_01", "student_02"]),
         (
             [f"Jo Li_{n}_assignsubmission_file/{LAB}" for n in (7, 8)]
@@ -116,6 +121,8 @@ def test_students_are_told_apart(files, students):
         "Copy of ana_{}",
         "ana_{} - Copy",
         "ana copy 2",
+        "ana_{}_FINAL",
+        "Ana_{}",
     ],
 )
 def test_a_stray_copy_is_its_students_and_is_listed(copy, capsys):
@@ -132,7 +139,7 @@ def test_a_copy_of_nobodys_notebook_keeps_its_row_and_is_listed(capsys):
         save(f"{name}.ipynb")
     assert main(["report", "class"]) == 0
     assert [row[0] for row in rows()[1:]] == ["(1)", "class", "student (1)", "student (2)"]
-    assert capsys.readouterr().out.count("given its own row") == 3
+    assert capsys.readouterr().out.count("given its own row") == 4  # the nameless one too
 
 
 def test_a_lecturers_exercise_does_not_take_the_title_of_ours(capsys):

@@ -97,7 +97,7 @@ def test_checks_are_sealed_until_the_solutions_are_released_and_go_with_their_la
     }
 
 
-def test_data_is_replaced_unless_the_student_changed_it(answered):
+def test_data_is_replaced_unless_the_student_changed_it(answered, capsys):
     write_whole(COURSE / "data.csv", b"new")
     main(["update"])
     assert (LABS / "data.csv").read_bytes() == b"new"
@@ -108,6 +108,20 @@ def test_data_is_replaced_unless_the_student_changed_it(answered):
     main(["update"])
     assert (LABS / "data.csv").read_bytes() == b"mine"
     assert [path.read_bytes() for path in LABS.glob("data-new-*.csv")] == [b"newer"]
+    assert "To use ours, rename yours and run this again" in capsys.readouterr().out
+    (LABS / "data.csv").rename(LABS / "mine.csv")
+    main(["update"])
+    assert (LABS / "data.csv").read_bytes() == b"newer"
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(b"\n", b"\r\n"), (b"\r\n", b"\n")])
+def test_new_line_endings_are_no_change_of_the_students(answered, ours, theirs):
+    write_whole(COURSE / "data.csv", ours.join([b"x", b"1"]))
+    main(["update"])
+    write_whole(LABS / "data.csv", theirs.join([b"x", b"1"]))
+    write_whole(COURSE / "data.csv", b"corrected")
+    main(["update"])
+    assert [path.read_bytes() for path in LABS.glob("*.csv")] == [b"corrected"]
 
 
 def test_it_works_from_inside_the_folder(answered, monkeypatch):

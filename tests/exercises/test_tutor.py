@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -179,3 +180,20 @@ def test_a_students_function_stands_beside_the_packages_source(page):
     assert "ANSWER" not in text
     assert "<script>" not in page.cells["a"].outputs[0].data["text/html"]
     assert "Run its exercise's cell" in page.run("side_by_side(..., mlai.eq_cov)")[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "offers"),
+    [
+        ({}, ["a nudge"]),
+        ({"hints": ()}, ["the worked answer"]),
+        ({"hints": (), "sealed": True}, []),
+    ],
+)
+def test_a_cross_says_what_hint_will_show(monkeypatch, changes, offers):
+    record = replace(records.find("4.2"), **changes)
+    monkeypatch.setattr(records, "find", lambda id: record)
+    lines = str(check("4.2", "both")).splitlines()
+    assert [line for line in lines if "hint(" in line] == [
+        f'For {offer}, run `hint("4.2")`.' for offer in offers
+    ]
