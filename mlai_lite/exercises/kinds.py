@@ -29,9 +29,9 @@ named = partial(wrong, named=True)
 class Exercise(ABC):
     """What every exercise has.
 
-    `solution()` returns what a student would hand in. So does the code for each other right answer
-    in `also`, and for each of the `mistakes`, by its message. In a lab's source the solution is the
-    worked answer, and the others may be written as edits of it: `worked.load` makes them all code.
+    `mistakes` maps a message to code that makes that mistake, and `also` lists code for other
+    right answers. In a lab's source the worked answer is the `solution`, and the others may be
+    written as edits of it: `worked.load` turns them all into code.
     """
 
     title: str = ""
@@ -50,6 +50,14 @@ class Exercise(ABC):
                 return RIGHT if any(other._judge(answer) == RIGHT for other in others) else verdict
         except (Exception, SystemExit) as error:
             return wrong("This answer could not be read. Trying it gave:", describe(error))
+
+    def code_from(self, cell: Code) -> Code:
+        """Return a solution or a mistake, given `cell()`, which runs a cell for its answer."""
+        return cell
+
+    def answer_from(self, code: Code) -> Any:
+        """Return what a student would hand in, had they written the solution or a mistake."""
+        return code()
 
     @cached_property
     def _others(self) -> list[Self]:
@@ -78,16 +86,6 @@ class _Numeric(Exercise):
         agree = Tolerance(self.rtol, self.atol).agree
         return len(ours) == len(theirs) and all(map(agree, theirs, ours))
 
-    def _compare(self, given: Any, measure: Code) -> Verdict:
-        """Judge some numbers against those that `measure` takes from each answer that we know."""
-        expected = measure(self.solution())
-        if self._agree(given, expected):
-            return RIGHT
-        for message, code in self.mistakes.items():
-            if self._agree(given, measure(code())):
-                return named(message)
-        return wrong(self._difference(given, expected, "Your answer"))
-
     def _difference(self, given: Any, expected: Any, subject: str) -> str:
         """Say how an answer that matches no known mistake differs from the right one."""
         ours, theirs = self._parts(expected), self._parts(given)
@@ -105,17 +103,36 @@ class _Numeric(Exercise):
 
 @dataclass(kw_only=True)
 class Value(_Numeric):
-    """A number or an array, or several."""
+    """A number or an array, or several. `solution()` computes it."""
 
     def _judge(self, answer: Any) -> Verdict:
         if callable(answer):
             return wrong("This check needs a value, not a function. Call it, and pass the result.")
-        return self._compare(answer, lambda value: value)
+        return self._compare(answer)
+
+    def _compare(self, given: Any) -> Verdict:
+        if self._agree(given, self._expected):
+            return RIGHT
+        for message, value in self._known.items():
+            if self._agree(given, value):
+                return named(message)
+        return wrong(self._difference(given, self._expected, "Your answer"))
+
+    def _evaluate(self, code: Code) -> Any:
+        return code()
+
+    @cached_property
+    def _expected(self) -> Any:
+        return self._evaluate(self.solution)
+
+    @cached_property
+    def _known(self) -> dict[str, Any]:
+        return {message: self._evaluate(code) for message, code in self.mistakes.items()}
 
 
 @dataclass(kw_only=True)
-class Fitted(_Numeric):
-    """A model or kernel, judged by what it does.
+class Fitted(Value):
+    """A model or kernel, judged by what it does. `solution()` builds it.
 
     `measures` maps a name to a function of the model; each is tried on a copy.
     """
@@ -129,9 +146,14 @@ class Fitted(_Numeric):
     def _judge(self, answer: Any) -> Verdict:
         measured = call(self._measure, answer)
         if isinstance(measured, BaseException):
-            message = "This check needs the model or kernel itself. Trying yours gave:"
-            return wrong(message, describe(measured))
-        return self._compare(measured, partial(call, self._measure))
+            return wrong(
+                "This check needs the model or kernel itself. Trying yours gave:",
+                describe(measured),
+            )
+        return self._compare(measured)
+
+    def _evaluate(self, code: Code) -> Any:
+        return self._measure(code())
 
     def _measure(self, model: Any) -> Any:
         values = [measure(model) for measure in self.measures.values()]
@@ -145,10 +167,16 @@ class Function(_Numeric):
     inputs: Code
     trials: int = 3
 
+    def code_from(self, cell: Code) -> Any:
+        return cell()
+
+    def answer_from(self, code: Code) -> Code:
+        return code
+
     def _judge(self, answer: Any) -> Verdict:
         if not callable(answer):
             return _NOT_A_FUNCTION
-        given, expected = self._results(answer), self._results(self.solution())
+        given, expected = self._results(answer), self._results(self.solution)
         if failures := [result for result in expected if isinstance(result, BaseException)]:
             return wrong("The worked answer itself fails on new inputs:", describe(failures[0]))
         if all(map(is_blank, given)):
@@ -158,7 +186,7 @@ class Function(_Numeric):
         a, b = next((a, b) for a, b in zip(given, expected, strict=True) if not self._agree(a, b))
         detail = describe(a, answer) if isinstance(a, BaseException) else ""
         for message, code in self.mistakes.items():
-            if all(map(self._agree, given, self._results(code()))):
+            if all(map(self._agree, given, self._results(code))):
                 return named(message, detail)
         if detail:
             return _raised(a, answer)
@@ -180,14 +208,20 @@ class Function(_Numeric):
 class Samples(Exercise):
     """At least `number` random draws, judged statistically.
 
-    They are (number,) or (d, number), and `solution((number, more))` returns more of them. If
-    `inputs` is given, the answer is instead a function that takes `*inputs(rng, number)`.
+    `solution(rng, number)` returns them, as (number,) or (d, number). If `inputs` is given, the
+    student hands in a function instead, and it and `solution` take `*inputs(rng, number)`.
     `otherwise` is the advice for wrong draws that match none of the `mistakes`.
     """
 
     number: int
     inputs: Code | None = None
     otherwise: str = "Compare their mean and spread with what you expect."
+
+    def code_from(self, cell: Code) -> Any:
+        return cell() if self.inputs else lambda rng, number: cell({self.number: number})
+
+    def answer_from(self, code: Code) -> Any:
+        return code if self.inputs else code(np.random.default_rng(1), self.number)
 
     def _judge(self, answer: Any) -> Verdict:
         if self.inputs:
@@ -196,7 +230,7 @@ class Samples(Exercise):
             function, answer = answer, self._draw(answer, self.number)
             if isinstance(answer, BaseException):
                 for message, code in self.mistakes.items():
-                    if repr(self._draw(code(), self.number)) == repr(answer):
+                    if repr(self._draw(code, self.number)) == repr(answer):
                         return named(message, describe(answer, function))
                 return _raised(answer, function)
             if is_blank(answer):
@@ -223,15 +257,12 @@ class Samples(Exercise):
             + self.otherwise
         )
 
-    def _draw(self, function: Code, number: int) -> Any:
-        assert self.inputs
-        return call(function, *self.inputs(np.random.default_rng(2718), number))
+    def _draw(self, code: Code, number: int) -> Any:
+        rng = np.random.default_rng(2718)
+        return call(code, *(self.inputs(rng, number) if self.inputs else (rng, number)))
 
     def _reference(self, code: Code) -> Array | None:
-        if self.inputs:
-            draws = as_numbers(self._draw(code(), REFERENCE_DRAWS))
-        else:
-            draws = as_numbers(call(code, (self.number, REFERENCE_DRAWS)))
+        draws = as_numbers(self._draw(code, REFERENCE_DRAWS))
         if draws is None or REFERENCE_DRAWS not in draws.shape:
             return None
         return np.atleast_2d(draws if draws.shape[-1] == REFERENCE_DRAWS else draws.T)
@@ -250,7 +281,7 @@ class Samples(Exercise):
 
 @dataclass(kw_only=True)
 class Choice(Exercise):
-    """One of `options`, a list of them in order, or a set of them."""
+    """One of `options`, a list of them in order, or a set of them. `solution()` works it out."""
 
     options: Sequence[str | float]
 

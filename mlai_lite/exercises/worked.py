@@ -2,7 +2,8 @@
 
 import ast
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from types import ModuleType
 from typing import Any
@@ -16,7 +17,6 @@ from mlai_lite.exercises.records import Record
 from mlai_lite.exercises.statements import inputs, needed, read
 
 Namespace = dict[str, Any]
-Swap = tuple[int, int] | None  # a number in a cell, and what to put in its place
 
 
 @cache
@@ -29,24 +29,30 @@ def load(record: Record) -> Exercise:
         _execute(ast.parse(record.setup).body, setup)
         namespace, worked = _run(record.cell, record.id, setup, inputs([*helpers, last]))
         _execute(helpers, namespace)
-        exercise: Exercise = _evaluate(last.value, namespace)
+        written: Exercise = _evaluate(last.value, namespace)
 
-    def run(edit: Mapping[str, str], swap: Swap = None) -> Any:
-        if not (edit or swap):
+    def run(edit: Mapping[str, str], numbers: Mapping[int, int] | None = None) -> Any:
+        if not (edit or numbers):
             return worked
-        return _run(edited(record.cell, edit), record.id, setup, swap=swap)[1]
+        return _run(edited(record.cell, edit), record.id, setup, set(), numbers)[1]
 
     def code(variant: Any) -> Code:
         if isinstance(variant, dict):
-            return cache(partial(run, variant))
-        is_answer = not callable(variant) or getattr(exercise, "inputs", None)
-        return (lambda: variant) if is_answer else cache(variant)
+            return written.code_from(partial(run, variant))
+        return variant if callable(variant) else lambda: variant
 
-    listed = exercise.mistakes
-    mistakes = listed.items() if isinstance(listed, Mapping) else enumerate(listed, 1)
-    exercise.mistakes = {message: code(variant) for message, variant in mistakes}
-    exercise.solution = code(exercise.solution or {})
-    exercise.also = [code(variant) for variant in exercise.also]
+    mistakes = written.mistakes
+    exercise = replace(
+        written,
+        solution=code(written.solution or {}),
+        also=[code(variant) for variant in written.also],
+        mistakes={
+            message: code(variant)
+            for message, variant in (
+                mistakes.items() if isinstance(mistakes, Mapping) else enumerate(mistakes, 1)
+            )
+        },
+    )
     _, handed_in = up_to_check(record.cell, record.id)
     if isinstance(exercise, Value) and not exercise.names and len(handed_in) > 1:
         exercise.names = [ast.unparse(part) for part in handed_in]
@@ -66,7 +72,7 @@ def problems(exercise: Exercise) -> Iterator[str]:
     for name, message, code in rights + wrongs:
         try:
             with quietly():
-                verdict = exercise.mark(code())
+                verdict = exercise.mark(exercise.answer_from(code))
         except Exception as error:
             yield f"{name} cannot be run. {describe(error)}"
             continue
@@ -85,16 +91,19 @@ def problems(exercise: Exercise) -> Iterator[str]:
 
 
 def _run(
-    cell: str, id: str, setup: Namespace, wanted: Iterable[str] = (), swap: Swap = None
+    cell: str,
+    id: str,
+    setup: Namespace,
+    wanted: set[str],
+    numbers: Mapping[int, int] | None = None,
 ) -> tuple[Namespace, Any]:
-    """Run as much of a cell as its answer and the `wanted` names need, on copies."""
+    """Run as much of a cell as its answer needs, on copies, with some `numbers` changed."""
     statements, handed_in = up_to_check(cell, id)
     modules = {name for name, value in setup.items() if isinstance(value, ModuleType)}
-    statements = needed(statements, read(*handed_in).union(wanted), modules)
+    statements = needed(statements, read(*handed_in) | wanted, modules)
     for node in (node for statement in statements for node in ast.walk(statement)):
-        match node:
-            case ast.Constant(int(number)) if swap and number == swap[0]:
-                node.value = swap[1]
+        if numbers and isinstance(node, ast.Constant) and type(node.value) is int:
+            node.value = numbers.get(node.value, node.value)
     used = (read(*statements, *handed_in) & setup.keys()) - modules
     namespace = setup | copy.deepcopy({name: setup[name] for name in used})
     _execute(statements, namespace)

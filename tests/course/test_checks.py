@@ -133,7 +133,7 @@ def test_build_stops_at_a_faulty_exercise(tmp_path, capsys, old, new, words):
 )
 def test_a_slip_in_a_check_is_found(tmp_path, id, old, new, words):
     exercise = worked.load(extracted(tmp_path, changed(EXAMPLE, old, new))[id])
-    verdict = exercise.mark(exercise.solution())
+    verdict = exercise.mark(exercise.answer_from(exercise.solution))
     assert words in " ".join([verdict.message, verdict.detail, *worked.problems(exercise)])
 
 

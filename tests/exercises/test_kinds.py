@@ -18,31 +18,21 @@ K = np.exp(-0.5 * (t[:, None] - t) ** 2 / 0.2**2)
 ROOT = np.linalg.cholesky(K + 1e-10 * np.eye(60))
 
 
-class Draws:
-    """Code for some draws, which Samples calls to get more of them."""
-
-    def __init__(self, draw):
-        self.draw = draw
-
-    def __call__(self, swap):
-        return self.draw(np.random.default_rng(2718), swap[1])
-
-
 def paths(root):
-    return Draws(lambda rng, number: root @ rng.normal(size=(60, number)))
+    return lambda rng, number: root @ rng.normal(size=(60, number))
 
 
 EXERCISES = {
     "9.1": Value(mistakes={"Reversed.": lambda: v[::-1]}, solution=lambda: v),
     "9.2": Value(solution=lambda: (v, M), names=["v", "M"]),
     "9.3": Function(
-        mistakes={"Use @.": lambda: lambda A, w: A * w},
-        solution=lambda: lambda A, w: A @ w,
+        mistakes={"Use @.": lambda A, w: A * w},
+        solution=lambda A, w: A @ w,
         inputs=lambda rng: (rng.normal(size=(5, 3)), v),
     ),
     "9.4": Samples(
-        mistakes={"Variance.": Draws(lambda rng, number: rng.normal(4, 2, number))},
-        solution=Draws(lambda rng, number: rng.normal(4, np.sqrt(2), number)),
+        mistakes={"Variance.": lambda rng, number: rng.normal(4, 2, number)},
+        solution=lambda rng, number: rng.normal(4, np.sqrt(2), number),
         number=1000,
     ),
     "9.5": Samples(
@@ -51,8 +41,8 @@ EXERCISES = {
         number=10,
     ),
     "9.6": Samples(
-        mistakes={"Rate.": lambda: lambda rate, number, rng: rng.exponential(rate, number)},
-        solution=lambda: lambda rate, number, rng: rng.exponential(1 / rate, number),
+        mistakes={"Rate.": lambda rate, number, rng: rng.exponential(rate, number)},
+        solution=lambda rate, number, rng: rng.exponential(1 / rate, number),
         inputs=lambda rng, number: (3.0, number, rng),
         number=2000,
     ),
@@ -173,6 +163,6 @@ class TestCheck:
         for exercise in (EXERCISES["9.4"], EXERCISES["9.5"]):
             for message, code in exercise.mistakes.items():
                 for rng in map(np.random.default_rng, range(20)):
-                    assert exercise.mark(code.draw(rng, exercise.number)).message == message
+                    assert exercise.mark(code(rng, exercise.number)).message == message
         assert "Rate." in str(check("9.6", lambda rate, n, rng: rng.exponential(rate, n)))
         assert not check("9.6", lambda rate, n, rng: rng.normal(1 / rate, 1 / rate, n))
