@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -55,8 +56,9 @@ EXERCISES = {
 
 @pytest.fixture
 def lab9(monkeypatch):
-    monkeypatch.setattr(records, "find", EXERCISES.get)
-    monkeypatch.setattr(worked, "load", lambda exercise: exercise)
+    any_record = records.find("1.1")
+    monkeypatch.setattr(records, "find", lambda id: replace(any_record, id=id))
+    monkeypatch.setattr(worked, "load", lambda record: EXERCISES[record.id])
     monkeypatch.setattr(standing, "_entries", [])
 
 
