@@ -101,7 +101,7 @@ def each(job, model, libraries=LIBRARIES):
 def predict(rng, quick):
     for size, model, X in gp_cases(rng, quick):
         race("GP: build and predict", size, each(lambda m, X=X: m.fit().predict(X), model), close)
-        if model.kernel.name == "own":  # checked on the diagonal, and on a partner for each point
+        if size.startswith("own"):  # checked on the diagonal, and on a partner for each point
             points = np.vstack([model.X, X, model.X, X])
             calls = each(lambda m, X=X: m.fit().predict(X), model, [Ours])
             calls["its single pairs"] = lambda points=points: list(map(own_cov, points, points))

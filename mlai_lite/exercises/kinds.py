@@ -34,6 +34,7 @@ class Exercise(ABC):
     written as edits of it: `worked.load` turns them all into code.
     """
 
+    id: str = ""
     title: str = ""
     why: str = ""
     hints: Sequence[str] = ()
