@@ -201,6 +201,19 @@ def test_a_draft_draws_just_the_axes_that_have_changed(monkeypatch, draw, change
     assert drawn == changed
 
 
+def test_an_axis_that_comes_back_is_not_drawn_again_until_it_is_forgotten(monkeypatch):
+    monkeypatch.setattr(frames, "MOST_KEPT", 3)
+    view, drawn = view_of(lambda ax, t: ax.set(xlim=(0, 1 + t), ylim=(0, 1))), []
+    svg_of = frames._svg_of
+    monkeypatch.setattr(frames, "_svg_of", lambda *given: drawn.append(given[0]) or svg_of(*given))
+    counts = []
+    for t in (1, 0, 1, 0.5, 0):
+        drawn.clear()
+        view.set(t=t)
+        counts.append(sum(isinstance(artist, Axis) for artist in drawn))
+    assert counts == [1, 0, 0, 1, 1]
+
+
 def test_a_rest_that_a_later_move_has_overtaken_is_ignored():
     view = view_of(titled)
     view.set(t=0.5)
