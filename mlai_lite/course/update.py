@@ -81,9 +81,11 @@ def plan(copy: Handout, name: str, ours: bytes | None) -> Step | None:
     if not path.is_file():
         raise Unsure(f"this is not a file. {_AFRESH}")
     theirs, given = path.read_bytes(), copy.given.get(name) or FIRST_RELEASE["files"].get(name)
-    if theirs == ours:
+    # An editor may change the line endings, with no one asking.
+    forms = {theirs, *(re.sub(rb"\r?\n", end, theirs) for end in (b"\n", b"\r\n"))}
+    if ours in forms:
         return None
-    if ours is None or given in _digests(theirs) or is_checks(name):
+    if ours is None or given in map(digest, forms) or is_checks(name):
         return Step(name, ours, "removed." if ours is None else "updated.", theirs)
     if path.suffix == ".ipynb":
         return _merged(copy, name, theirs)
@@ -95,14 +97,6 @@ def plan(copy: Handout, name: str, ours: bytes | None) -> Step | None:
         "read it. To use ours, rename yours and run this again."
     )
     return None if os.path.lexists(copy.folder / beside) else Step(beside, ours, news)
-
-
-def _digests(content: bytes) -> list[str]:
-    """A file's digest with any line endings, which an editor may change with no one asking."""
-    return [
-        digest(content),
-        *(digest(re.sub(rb"\r?\n", end, content)) for end in (b"\n", b"\r\n")),
-    ]
 
 
 def _merged(copy: Handout, name: str, content: bytes) -> Step | None:

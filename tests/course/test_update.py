@@ -119,6 +119,8 @@ def test_new_line_endings_are_no_change_of_the_students(answered, ours, theirs):
     write_whole(COURSE / "data.csv", ours.join([b"x", b"1"]))
     main(["update"])
     write_whole(LABS / "data.csv", theirs.join([b"x", b"1"]))
+    main(["update"])
+    assert theirs.join([b"x", b"1"]) == (LABS / "data.csv").read_bytes()
     write_whole(COURSE / "data.csv", b"corrected")
     main(["update"])
     assert [path.read_bytes() for path in LABS.glob("*.csv")] == [b"corrected"]
