@@ -40,7 +40,7 @@ def span(model: Model, j: int) -> Limits:
     return low - margin, high + margin
 
 
-def held(model: Model, at: Any, rows: int) -> Array:
+def held(model: Model, at: Any, rows: int, varied: list[int]) -> Array:
     """Return copies of one point: `at`, with medians for any inputs that it leaves out."""
     point = np.median(model.X, axis=0)
     if hasattr(at, "items"):  # a dict, or a row of a table
@@ -52,13 +52,13 @@ def held(model: Model, at: Any, rows: int) -> Array:
         if np.size(at) != len(point):
             raise ValueError(f"at needs a value for each of {len(point)} inputs, or to be a dict.")
         point = numbers(at, "at").ravel()
-    if not np.isfinite(point).all():
+    if not np.isfinite(np.delete(point, varied)).all():
         raise ValueError(f"at is {point}. Give finite values, or leave an input out of a dict.")
     return np.tile(point, (rows, 1))
 
 
 def line(model: Model, j: int, ax: Axes, xlim: Limits | None, points: int, at: Point) -> Array:
     """Return inputs that run along column j, across the axes."""
-    X = held(model, at, points)
+    X = held(model, at, points, [j])
     X[:, j] = grid(ax, xlim, span(model, j), points)[:, 0]
     return X

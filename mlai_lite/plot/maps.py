@@ -58,7 +58,7 @@ def contour(
     xlim = xlim or (inputs.span(model, pair[0]) if ax.get_autoscalex_on() else ax.get_xlim())
     ylim = ylim or (inputs.span(model, pair[1]) if ax.get_autoscaley_on() else ax.get_ylim())
     across, up = np.meshgrid(np.linspace(*xlim, points), np.linspace(*ylim, points))
-    X = inputs.held(model, at, points**2)
+    X = inputs.held(model, at, points**2, pair)
     X[:, pair] = np.column_stack([across.ravel(), up.ravel()])
 
     kind, usual = str(show), {"mean": "mean", "sd": "standard deviation"}[show]

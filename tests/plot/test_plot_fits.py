@@ -34,6 +34,7 @@ def plane():
         (None, TABLE["heat"].median()),
         ({"heat": 0.5}, 0.5),
         ([2, 0, 0], 2),
+        ([2, np.nan, 0], 2),  # the input that varies needs no value
         (TABLE.iloc[[2]], TABLE["heat"][2]),
         (TABLE.mean() + 1, None),
     ],
