@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from mlai_lite import bases
 from mlai_lite._support import defaults, design
 from mlai_lite._support.cache import Result, afresh, derived, up_to_date
-from mlai_lite._support.descent import Descent
+from mlai_lite._support.descent import Descent, watch_rule
 from mlai_lite._support.inputs import (
     Array,
     as_column,
@@ -66,6 +66,7 @@ class LML(LM):
     objectives = Result[Array]("The objective after each sweep. It never rises.")
     _default_beta = derived(defaults.beta)
     _own_parameters = ("loss.lambd", "loss.beta")
+    _watch = watch_rule
 
     def __init__(
         self,
@@ -115,6 +116,7 @@ class BLML(BLM):
     _default_alpha = derived(defaults.alpha)
     _default_beta = derived(defaults.beta)
     _own_parameters: tuple[str, ...] = ("prior.alpha", "loss.lambd", "loss.beta")
+    _watch = watch_rule
 
     def __init__(
         self,

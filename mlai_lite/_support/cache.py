@@ -6,7 +6,6 @@ hash of its answer, and those calls are all made again before a kept result is u
 """
 
 import functools
-import inspect
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
@@ -97,11 +96,9 @@ def up_to_date(method: Method) -> Method:
 def afresh(fit: Method) -> Method:
     """Mark `fit`, which sets each `Result` of a model. Calling it always solves from the start."""
 
-    def fit_and_watch(model: Any) -> Any:
+    def fit_and_watch(model: "Model") -> Any:
         fit(model)
-        losses = model._cache.results.get("losses")
-        if losses is not None and not is_ours(inspect.unwrap(model.update_s)):  # a user's own rule
-            watched(lambda: np.append(*model.update_s(losses.copy())))
+        model._watch()
         return model
 
     solve: Callable[[Any], Any] = up_to_date(lambda model: model._cache.fill(fit_and_watch, model))

@@ -1,9 +1,12 @@
-"""When to stop taking turns between a fit and its weights."""
+"""Taking turns between a fit and its weights: when to stop, and when to start again."""
 
+import inspect
 import warnings
+from typing import Any
 
 import numpy as np
 
+from mlai_lite._support.cache import is_ours, watched
 from mlai_lite._support.inputs import Array
 
 TOLERANCE = 1e-8
@@ -34,3 +37,10 @@ class Descent:
             self.settled = True
             message = f"The weights did not converge in {MAX_SWEEPS} sweeps. Allow for more noise."
             warnings.warn(message, NotConverged, stacklevel=2)
+
+
+def watch_rule(model: Any) -> None:
+    """Keep a fit only while a user's own `update_s` gives the same for its losses."""
+    if not is_ours(inspect.unwrap(model.update_s)):
+        losses = model.losses
+        watched(lambda: np.append(*model.update_s(losses.copy())))

@@ -133,6 +133,9 @@ class Model(Parameterised):
         if "kernel" in given:
             given["kernel"]._bind(self._column_names, self.X.shape[1])
 
+    def _watch(self) -> None:
+        """After a fit, note a call of any method of the user's that went into it."""
+
     def _doubts(self) -> list[str]:
         """What a user should know about the fit that a search has ended on."""
         return []

@@ -119,15 +119,14 @@ class Parameterised:
     def _matches(self, pattern: str) -> list[tuple[str, int | None]]:
         """Each matching name, with the entry of a vector that is meant, or None for all of it."""
         named = self._named()
-        names = [f"{name}[{e}]" for name, one in named.items() for e in one.entries]
-        listed = f"The names are: {', '.join([*named, *names]) or '(none)'}."
         try:
             alternatives = [pattern] if "(" in _ENTRY.sub(r"\1", pattern) else pattern.split("|")
             matches = [match for one in alternatives for match in _match(one, named)]
         except (re.error, TypeError):
-            raise ValueError(f"{pattern!r} is not a pattern, like 'var|noise'. {listed}") from None
+            message = f"{pattern!r} is not a pattern, like 'var|noise'. {_listed(named)}"
+            raise ValueError(message) from None
         if not matches:
-            raise KeyError(f"No parameter matches {pattern!r}. {listed}")
+            raise KeyError(f"No parameter matches {pattern!r}. {_listed(named)}")
         return list(dict.fromkeys(matches))
 
     def __getitem__(self, pattern: str) -> Value:
@@ -158,6 +157,11 @@ class Parameterised:
 
     def _repr_html_(self) -> str:
         return self.parameters._repr_html_()
+
+
+def _listed(named: dict[str, Parameter]) -> str:
+    entries = [f"{name}[{entry}]" for name, one in named.items() for entry in one.entries]
+    return f"The names are: {', '.join([*named, *entries]) or '(none)'}."
 
 
 def _match(pattern: str, named: dict[str, Parameter]) -> list[tuple[str, int | None]]:

@@ -66,10 +66,11 @@ def data_set(
     # Ask about any that may not be measurements. A column's own entry in `gaps` is its whole list.
     values = values[used]
     if not all_are_data:
-        for j, cells in enumerate(columns):
+        chosen = [cells[used] for cells in columns]
+        for j, cells in enumerate(chosen):
             if given[j] is None or not isinstance(gaps, Mapping):
-                numerals.question_codes(cells[used], values[:, j])
-        last = [cells[used].iloc[-1:] for cells in columns]
+                numerals.question_codes(cells, values[:, j])
+        last = [cells.iloc[-1:] for cells in chosen]
         beside_gaps = [cells[~used & ~words & ~b] for cells, b in zip(columns, blank, strict=True)]
         _question_sum(last, values, [_sum_of(cells, decimal or usual) for cells in beside_gaps])
 

@@ -2,7 +2,6 @@
 // A place is [x, y], as fractions of the picture from its top left. Only Python knows the data.
 
 const REST = 500; // Milliseconds with no new frame, after which a draft is drawn exactly.
-
 const LATE = 26; // Milliseconds: a little longer than a quick frame takes.
 const NUDGE = 0.01;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
